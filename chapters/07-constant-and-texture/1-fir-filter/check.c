@@ -60,6 +60,6 @@ const Exercise exercise = {
     .budgets = budgets,
     .technique_case = {.n = 1 << 14},
     .timed_cases = {{.n = 1 << 26}, {.n = 1 << 24}},
-    .speedup = 45,
+    .speedup = 65,
     .skeleton_is_correct = true,
 };

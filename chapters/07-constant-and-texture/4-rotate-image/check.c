@@ -115,6 +115,6 @@ const Exercise exercise = {
     .technique_case = {.rows = 128, .cols = 128, .variant = 25, .note = "by 25 degrees"},
     .timed_cases = {{.rows = 8192, .cols = 8192, .variant = 25},
                     {.rows = 4096, .cols = 4096, .variant = 25}},
-    .speedup = 140,
+    .speedup = 250,
     .skeleton_is_correct = true,
 };
