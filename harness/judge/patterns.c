@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 
-enum { FARTHEST_SHIFT = 64, FEWEST_TO_FIT = 32 };
+enum { FARTHEST_SHIFT = 64, FEWEST_TO_FIT = 32, MOST_FIELDS = 4 };
 
 static size_t distance_from_edge(const Difference *d, size_t row, size_t col) {
     size_t across = MIN(col, d->cols - 1 - col);
@@ -168,6 +168,34 @@ static bool rounding(const Survey *s, Text *why) {
     return true;
 }
 
+static size_t wrong_in_column(const Difference *d, size_t col) {
+    size_t wrong = 0;
+    for (size_t row = 0; row < d->rows; row++) {
+        wrong += difference_cell(d, row * d->cols + col) != CELL_RIGHT;
+    }
+    return wrong;
+}
+
+// A tall, narrow output is a list of structs or pixels. Its first and last columns are no edges.
+static bool columns_wrong(const Survey *s, Text *why) {
+    const Difference *d = s->d;
+    if (d->cols > MOST_FIELDS || d->rows < FEWEST_TO_TRUST) return false;
+    size_t columns[MOST_FIELDS], count = 0;
+    for (size_t col = 0; col < d->cols; col++) {
+        size_t wrong = wrong_in_column(d, col);
+        if (wrong > 0 && 2 * wrong <= d->rows) return false;
+        if (wrong > 0) columns[count++] = col;
+    }
+    if (count == d->cols) return false;
+    text_add(why, "Only column%s ", count > 1 ? "s" : "");
+    for (size_t i = 0; i < count; i++) {
+        text_add(why, "%s%zu", i == 0 ? "" : i + 1 < count ? ", " : " and ", columns[i]);
+    }
+    text_add(why, " %s wrong. If each row is a struct or a pixel, look at how you work out %s.",
+             count > 1 ? "are" : "is", count > 1 ? "those fields" : "that field");
+    return true;
+}
+
 static bool edges_wrong(const Survey *s, Text *why) {
     const Difference *d = s->d;
     size_t side = d->rows == 1 || d->cols == 1 ? s->total : MIN(d->rows, d->cols);
@@ -202,6 +230,7 @@ const char *recognise_pattern(const Difference *d, Text *explanation) {
         {"shifted", shifted},
         {"rounding", rounding},
         {"nan", not_a_number},
+        {"columns-wrong", columns_wrong},
         {"edges-wrong", edges_wrong},
         {"half-texel", half_texel},
         {"partly-unwritten", partly_unwritten},

@@ -75,6 +75,20 @@ TEST(gaps_and_edges) {
     CU_ASSERT(is(&d, "edges-wrong", "within 2 of an edge"));
 }
 
+TEST(the_fields_of_a_struct_are_not_edges) {
+    enum { FIELDS = 4 };
+    static const char *const named[] = {"column 0 is", "columns 0 and 1 are",
+                                        "columns 0, 1 and 2 are"};
+    Difference d = fresh(TOTAL / FIELDS, 1);
+    for (size_t field = 0; field < FIELDS; field++) {
+        for (size_t row = 0; row < d.rows; row++) found[row * FIELDS + field] = 5;
+        CU_ASSERT(field + 1 < FIELDS ? is(&d, "columns-wrong", named[field]) : is(&d, "none", ""));
+    }
+    d = fresh(TOTAL / FIELDS, 1);
+    found[TOTAL - 1] = 5;
+    CU_ASSERT(is(&d, "edges-wrong", "on an edge"));
+}
+
 TEST(right_values_in_the_wrong_places) {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         Difference d = fresh(ROWS, seed);
