@@ -100,6 +100,21 @@ static void report_timed_failure(Json *report, const char *likely_cause) {
     if (!json_get(first, "cause")) json_set(first, "cause", json_string(likely_cause));
 }
 
+// The stopwatch puts the buffers back before each call, but not what the answer keeps for itself.
+// If a new process is right after one call, then the size of the case was not the trouble.
+static void blame_repeats_if_one_call_is_right(Json *finding) {
+    if (!field_is(finding, "kind", "wrong-output")) return;
+    NumberedCase timed = session.current;
+    connection_close(&session.connection);
+    if (!open_gpu(session.request->gpu_runner)) return;
+    session.mode = MODE_TIMED_ONCE;
+    if (session_run(timed, 0) != CASE_PASSED) return;
+    json_set(finding, "cause",
+             json_string("One call by itself is right. The stopwatch makes many, and puts the "
+                         "buffers back before each. Look for a static or __device__ variable that "
+                         "keeps something from one call to the next, or else for a race."));
+}
+
 static void time_answer(Json *report, Timing *timing) {
     CaseOutcome outcome = time_first_that_fits();
     json_set(report, "timed_case", case_to_json(session.current));
@@ -107,6 +122,7 @@ static void time_answer(Json *report, Timing *timing) {
     if (outcome != CASE_PASSED) {
         report_timed_failure(report, "The small cases pass. Look for an int that overflows, a "
                                      "fixed size, or more than 65,535 blocks in y or z.");
+        blame_repeats_if_one_call_is_right(json_first(json_get(report, "findings")));
     } else if (!holds_on_new_inputs(timing)) {
         report_timed_failure(report, "It was right until the inputs changed. Every call must do "
                                      "all of the work, and keep nothing from the call before.");

@@ -99,6 +99,16 @@ class OnAMockGpu(unittest.TestCase):
                 self.assertEqual((kinds(result), result["score"]), ([kind], 0))
                 self.assertIn(summary, result["summaries"]["correct"])
 
+    def test_an_answer_that_only_repeats_spoil_is_told_so(self):
+        for does, cause in [
+            ("add up repeats", "One call by itself is right"),
+            ("be wrong when large", "an int that overflows"),
+        ]:
+            with self.subTest(does):
+                result = self.check(ON_GPU=does)
+                self.assertEqual((kinds(result), result["score"]), (["wrong-output"], 0))
+                self.assertIn(cause, result["findings"][0]["cause"])
+
     def test_running_out_of_time_on_the_large_case_is_slowness(self):
         self.assert_fails_speed(self.check(ON_GPU="meet the watchdog"), "too-slow")
         stopped = self.check(request={"gpu_seconds": 2}, ON_GPU="hang when large")

@@ -42,6 +42,8 @@ extern "C" void twice(const float *x, float *y, int rows, int cols) {
     if (does("be wrong")) y[n - 1] += 1;
     if (does("fault")) mock_launch(0, ILLEGAL_ADDRESS);
     if (n < LARGE) return;
+    static int earlier_calls;
+    if (does("add up repeats")) y[0] += (float)earlier_calls++;
     if (does("be wrong when large")) y[n / 2 + cols / 2] += 1;
     while (does("hang when large")) sleep(1);
     mock_launch(milliseconds(x), does("meet the watchdog") ? WATCHDOG : 0);
