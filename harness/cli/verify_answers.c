@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "cli/attempt.h"
+#include "cli/backend.h"
 #include "cli/output.h"
 #include "cli/verify.h"
 
@@ -120,8 +121,7 @@ static const char *report_of(const Json *result) {
     Text text = {0};
     View view = view_for(stdout);
     Json *check = json_object();
-    bool measured = json_get_bool(json_get(result, "speedup"), "measured");
-    json_set(check, "backend", json_string(measured ? "gpu" : "sim"));
+    json_set(check, "backend", json_string(chosen_gpu() ? "gpu" : "sim"));
     report_exercise(&text, &view, check, result, true);
     json_free(check);
     return trimmed(keep(text_take(&text)));

@@ -85,6 +85,11 @@ class Verify(CourseTest):
             "grid_stride.cu it must pass",
         )
 
+    def test_a_failure_on_the_gpu_is_not_put_down_to_the_simulator(self):
+        """NVIDIA's runtime cannot start on the mock driver, so the solution fails there."""
+        result = self.make("verify", EX="1", BACKEND="gpu", env=support.mock_gpu())
+        self.assertRegex(result.output, r"it must pass\n +01\.1 twice +GPU\n")
+
     def test_a_skeleton_that_passes_is_caught(self):
         solved = "int i = blockIdx.x * THREADS + threadIdx.x; if (i < n) out[i] = 2 * in[i];"
         self.change(f"{self.TASK}/.skeleton/twice.cu", "// END TODO", f"{solved}\n// END TODO")
