@@ -9,13 +9,14 @@ import dataclasses
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = ROOT / "harness/bench/workloads"
-REPEATS = 11
+REPEATS = 21
 # Name, size, and a size that is at least ten times the work.
 WORKLOADS = [
     ("vector_add", 1 << 20, 10 << 20),
@@ -55,10 +56,19 @@ def run_once(program: Path, name: str, size: int) -> Timing:
     return Timing(seconds, loop_seconds, instructions, overhead)
 
 
-def on_warpwise(program: Path, name: str, *sizes: int) -> list[Timing]:
-    """A median for each size. They take turns, so that a busy spell slows all alike."""
-    rounds = [[run_once(program, name, size) for size in sizes] for _ in range(REPEATS)]
-    return [sorted(timings)[REPEATS // 2] for timings in zip(*rounds)]
+def tenfold_growth(small: Timing, large: Timing) -> float:
+    work = large.warp_instructions / small.warp_instructions
+    return 10 / work * large.seconds / small.seconds
+
+
+def on_warpwise(program: Path, name: str, size: int, larger: int) -> tuple[Timing, float]:
+    """The median time, and how many times as long ten times the work takes.
+
+    A shared machine has slow spells, so each run is compared with the one right after it.
+    """
+    pairs = [[run_once(program, name, n) for n in (size, larger)] for _ in range(REPEATS)]
+    growth = statistics.median(tenfold_growth(small, large) for small, large in pairs)
+    return sorted(small for small, _ in pairs)[REPEATS // 2], growth
 
 
 def on_oclgrind(program: Path, name: str, size: int) -> float:
@@ -77,10 +87,9 @@ def measure(folder: Path) -> None:
 
     print("workload              ms  Oclgrind s   ratio  M warp instr/s  x C loop  10x work")
     for name, size, larger in WORKLOADS:
-        small, large = on_warpwise(ours, name, size, larger)
+        small, growth = on_warpwise(ours, name, size, larger)
         oclgrind = on_oclgrind(theirs, name, size) if has_oclgrind else float("nan")
         rate = small.warp_instructions / small.seconds
-        growth = 10 * rate / (large.warp_instructions / large.seconds)
         print(
             f"{name:16}{small.seconds * 1e3:8.1f}{oclgrind:12.1f}{oclgrind / small.seconds:8.0f}"
             f"{rate / 1e6:16.1f}{small.seconds / small.loop_seconds:10.0f}{growth:9.1f}x",
