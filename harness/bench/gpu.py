@@ -1,7 +1,7 @@
 """On a GPU: times every solution and every skeleton that is correct but slow, runs the solutions
 under compute-sanitizer, and times those of chapters 08 and 09 beside CUB and cuBLAS.
 
-The times also go to build/exercises.tsv. exercises-h200.tsv is such a file.
+The times also go to build/exercises.tsv. exercises-h100.tsv is such a file.
 """
 
 from __future__ import annotations
