@@ -103,7 +103,7 @@ static void report_timed_failure(Json *report, const char *likely_cause) {
 // The stopwatch puts the buffers back before each call, but not what the answer keeps for itself.
 // If a new process is right after one call, then the size of the case was not the trouble.
 static void blame_repeats_if_one_call_is_right(Json *finding) {
-    if (!field_is(finding, "kind", "wrong-output")) return;
+    if (!finding_is(finding, "wrong-output")) return;
     NumberedCase timed = session.current;
     connection_close(&session.connection);
     if (!open_gpu(session.request->gpu_runner)) return;
