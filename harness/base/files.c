@@ -49,13 +49,6 @@ char *file_read(const char *path) {
     return NULL;
 }
 
-Json *file_read_json(const char *path) {
-    char *text = file_read(path);
-    Json *value = text ? json_parse(text) : NULL;
-    free(text);
-    return value;
-}
-
 bool write_all(int descriptor, const void *bytes, size_t length) {
     for (const char *next = bytes; length;) {
         ssize_t written = write(descriptor, next, length);
@@ -90,15 +83,6 @@ bool file_write(const char *path, const char *bytes, size_t length) {
 
 bool file_write_string(const char *path, const char *string) {
     return file_write(path, string, strlen(string));
-}
-
-bool file_write_json(const char *path, const Json *value) {
-    Text text = {0};
-    json_write(&text, value);
-    text_add(&text, "\n");
-    bool done = file_write(path, text.chars, text.length);
-    text_free(&text);
-    return done;
 }
 
 bool make_folders(const char *path) {

@@ -4,7 +4,7 @@
 #define BASE_FILES_H
 
 #include "base/alloc.h"
-#include "base/json.h"
+#include "base/text.h"
 
 typedef LIST(char *) Strings; // owns its strings
 void strings_free(Strings *strings);
@@ -15,12 +15,10 @@ bool path_exists(const char *path); // as either
 
 bool file_append_to(Text *text, const char *path); // keeps zero bytes
 char *file_read(const char *path);
-Json *file_read_json(const char *path);
 
 // Readers see the old contents or the new, never a part: not after a crash, nor on a full disk.
 bool file_write(const char *path, const char *bytes, size_t length);
 bool file_write_string(const char *path, const char *string);
-bool file_write_json(const char *path, const Json *value);
 bool write_all(int descriptor, const void *bytes, size_t length);
 
 bool make_folders(const char *path);   // with its parents; true if it was there already

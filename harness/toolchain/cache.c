@@ -7,7 +7,24 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "model/schema.h"
+
 enum { CROWDED_ENTRIES = 2000, IDLE_SECONDS = 24 * 60 * 60 };
+
+typedef struct {
+    const char *name, *state;
+} NotedFile;
+
+// What an entry was made from, and what it holds.
+typedef struct {
+    LIST(NotedFile) headers, products;
+} Receipt;
+
+static const Schema file_schema = STRUCT_OF(NotedFile, FIELD(NotedFile, name, string_schema),
+                                            FIELD(NotedFile, state, string_schema));
+static const Schema files_schema = LIST_OF(file_schema, SIZE_MAX);
+static const Schema receipt_schema = STRUCT_OF(Receipt, FIELD(Receipt, headers, files_schema),
+                                               FIELD(Receipt, products, files_schema));
 
 uint64_t hash_bytes(const char *bytes, size_t length) {
     uint64_t hash = 0xCBF29CE484222325U; // FNV-1a
@@ -50,13 +67,15 @@ static const char *state_of_product(const CacheEntry *entry, const char *name) {
 }
 
 static bool receipt_holds(const CacheEntry *entry) {
-    Json *receipt = file_read_json(cache_file(entry, "receipt.json"));
-    bool holds = json_get(receipt, "products") != NULL;
-    JSON_EACH(header, json_get(receipt, "headers"))
-        holds &= same_string(header->string, hash_of_file(header->key));
-    JSON_EACH(product, json_get(receipt, "products"))
-        holds &= same_string(product->string, state_of_product(entry, product->key));
-    json_free(receipt);
+    const char *text = keep(file_read(cache_file(entry, "receipt.json")));
+    Receipt receipt;
+    bool holds =
+        schema_parse(&receipt_schema, &receipt, text ? text : "") && receipt.products.count;
+    LIST_EACH(header, receipt.headers)
+        holds &= same_string(header->state, hash_of_file(header->name));
+    LIST_EACH(product, receipt.products)
+        holds &= same_string(product->state, state_of_product(entry, product->name));
+    schema_free(&receipt_schema, &receipt);
     return holds;
 }
 
@@ -99,22 +118,22 @@ static bool written_since(const char *path, struct timespec moment) {
 }
 
 void cache_commit(CacheEntry *entry, Words headers) {
-    Json *receipt = json_object();
-    Json *inputs = json_set(receipt, "headers", json_object());
-    Json *products = json_set(receipt, "products", json_object());
+    Receipt receipt = {0};
     Words names = names_in(entry->folder);
-    for (size_t i = 0; i < names.count; i++)
-        if (is_file(cache_file(entry, names.items[i])))
-            json_set(products, names.items[i],
-                     json_string(state_of_product(entry, names.items[i])));
+    for (size_t i = 0; i < names.count; i++) {
+        const char *name = names.items[i];
+        if (is_file(cache_file(entry, name)))
+            LIST_PUSH(receipt.products, (NotedFile){name, state_of_product(entry, name)});
+    }
     for (size_t i = 0; i < headers.count; i++) {
         // The compiler may have read a header just before it was saved again.
         const char *path = headers.items[i];
         bool doubtful = written_since(path, entry->opened);
-        json_set(inputs, path, json_string(doubtful ? "in doubt" : hash_of_file(path)));
+        LIST_PUSH(receipt.headers, (NotedFile){path, doubtful ? "in doubt" : hash_of_file(path)});
     }
-    if (!file_write_json(cache_file(entry, "receipt.json"), receipt)) fail_to_write(entry->folder);
-    json_free(receipt);
+    const char *text = keep(schema_print(&receipt_schema, &receipt));
+    if (!file_write_string(cache_file(entry, "receipt.json"), text)) fail_to_write(entry->folder);
+    schema_free(&receipt_schema, &receipt);
     entry->ready = true;
 }
 

@@ -2,11 +2,12 @@
 #include <stdlib.h>
 
 #include "base/files.h"
+#include "base/words.h"
 #include "model/verdict.h"
 #include "tests/unit/unit.h"
 
 TEST(a_result_survives_being_written_and_read) {
-    Json *samples = file_read_json("harness/tests/data/report/results.json");
+    Json *samples = json_parse(keep(file_read("harness/tests/data/report/results.json")));
     CU_ASSERT_PTR_NOT_NULL_FATAL(json_first(samples));
     JSON_EACH(sample, samples) {
         const Schema *schema =

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/random.h"
 #include "base/utf8.h"
+#include "base/words.h"
 #include "report/characters.h"
 #include "report/report.h"
 #include "report/values.h"
@@ -320,7 +321,7 @@ static bool is_fit_for(Style style, const char *chars) {
 }
 
 TEST(any_result_fits_80_columns_and_sends_no_control_code) {
-    Json *results = file_read_json("harness/tests/data/report/results.json");
+    Json *results = json_parse(keep(file_read("harness/tests/data/report/results.json")));
     CU_ASSERT_PTR_NOT_NULL_FATAL(json_first(results));
     for (uint64_t round = 0; round < 600; round++) {
         uint64_t seed = round;
