@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import csv
 import hashlib
+import re
 import struct
 from collections.abc import Sequence
 from pathlib import Path
 
-from .machines import DATA, METRICS, Counters
+from .machines import DATA, METRICS, Counters, nvcc, output_of
 from .operands import CASES, EDGES
 from .probes import Batch, Probe, disagreements
 
@@ -28,6 +29,13 @@ def write_table(path: Path, rows: Sequence[Sequence[object]]) -> None:
 
 def read_counters(path: Path) -> Counters:
     return {row["kernel"]: {name: int(row[name]) for name in METRICS} for row in read_table(path)}
+
+
+def textbook_counters() -> Counters:
+    """A release of nvcc that makes other code of a kernel has a file with that kernel's counters."""
+    (release,) = re.findall(r"release (\d+\.\d+)", output_of([nvcc(), "--version"]).decode())
+    own = TEXTBOOK.with_name(f"textbook-{release}.tsv")
+    return read_counters(TEXTBOOK) | (read_counters(own) if own.exists() else {})
 
 
 def write_counters(path: Path, counters: Counters) -> None:

@@ -36,7 +36,7 @@ class Textbook(unittest.TestCase):
         ours = {}
         for source in suite.textbook_files():
             ours.update(machines.simulated_counters(source))
-        recorded = records.read_counters(records.TEXTBOOK)
+        recorded = records.textbook_counters()
         self.assertEqual({k for k in recorded if ours[k] != recorded[k]}, suite.KNOWN_TO_DIFFER)
 
 
