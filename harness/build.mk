@@ -27,6 +27,8 @@ LIBRARIES := -lm -ldl -lpthread
 OPTIMIZE = -O1
 if_accepted = $(shell $(CC) -Werror $1 -E -x c /dev/null >/dev/null 2>&1 && echo $1)
 NATIVE = $(if $(PORTABLE),,$(call if_accepted,-march=native) $(call if_accepted,-mprefer-vector-width=256))
+# The compiler is asked once, and only if something is to be compiled.
+HOT = $(eval HOT := -O2 -ftree-vectorize -fno-tree-slp-vectorize $(call if_accepted,-fpeel-loops) $(NATIVE))$(HOT)
 
 sources = $(wildcard $(foreach area,$1,$(addprefix harness/$(area)/,*.c */*.c */*/*.c)))
 objects = $(patsubst harness/%.c,$(B)/%.o,$(call sources,$1))
@@ -39,13 +41,14 @@ CLI := $(call objects,toolchain course cli)
 UNIT_TESTS := $(patsubst harness/%.c,$(B)/%.o,harness/tests/unit/main.c $(wildcard harness/tests/*/*_test.c))
 
 # The lane loops are the simulator's hot path. A GPU fuses only where the PTX says so.
-$(B)/sim/engine/%.o $(B)/sim/observers/%.o $(B)/sim/memory/written.o $(B)/sim/runtime/blas/calculation.o: OPTIMIZE = -O2 -ftree-vectorize -fno-tree-slp-vectorize $(call if_accepted,-fpeel-loops) $(NATIVE)
+$(B)/sim/engine/%.o $(B)/sim/observers/%.o $(B)/sim/memory/written.o $(B)/sim/runtime/blas/calculation.o: OPTIMIZE = $(HOT)
 $(B)/sim/observers/debugger/%.o: OPTIMIZE = -O0
 $(addprefix $(B)/sim/observers/debugger/,stops.o store_history.o threads.o): OPTIMIZE = -O1
 $(B)/sim/%.o: FLAGS += -fvisibility=hidden -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing
 $(BASE): FLAGS += -fvisibility=hidden
-# These only wait for other programs, so a quick first build matters more than quick code.
+# These only wait for other programs or hand work on, so a quick first build matters more than quick code.
 $(CLI) $(REPORT): OPTIMIZE = -O0
+$(B)/sim/runtime/api/%.o $(B)/sim/runtime/graphs/%.o: OPTIMIZE = -O0
 $(B)/toolchain/cache.o: OPTIMIZE = -O2 # it hashes every file that it hands out
 $(B)/tests/%.o: OPTIMIZE = -O0
 $(B)/judge/%.o $(B)/sim/timing/%.o: OPTIMIZE = -O2
