@@ -3,6 +3,8 @@
 #include "sim/engine/lane_data.h"
 #include "sim/engine/team/team.h"
 
+enum { FAR_STRIDE = 1024, STRIDES_AHEAD = 4, HOST_LINE_BYTES = 64 };
+
 static inline void begin_transfer(Request *request, const Run *runs, uint32_t run_count) {
     request->runs = runs;
     request->run_count = run_count;
@@ -167,6 +169,19 @@ static void run_plain(const Step *step, uint8_t *registers, Lanes lanes, Warp *w
     }
 }
 
+// A warp runs its whole loop before the next one starts, so a loop that strides over the grid meets
+// a new page of the host's memory each time. The CPU does not foresee that by itself.
+static inline size_t fetch_ahead(SiteCache *cache, size_t offset) {
+    const Region *region = &cache->region;
+    size_t stride = offset - cache->offset, ahead = offset + STRIDES_AHEAD * stride;
+    cache->offset = offset;
+    if (stride < FAR_STRIDE || ahead >= region->size) return 0;
+    for (size_t at = 0; at < MIN(cache->shape.span, sizeof(LaneData)); at += HOST_LINE_BYTES)
+        __builtin_prefetch(region->bytes + ahead + at);
+    if (region->written) __builtin_prefetch(region->written + ahead / 8);
+    return ahead;
+}
+
 // An instruction mostly comes again in the same shape, and in the same array.
 __attribute__((always_inline)) static inline void run_again(const Step *step, uint8_t *registers,
                                                             Lanes lanes, Warp *warp,
@@ -199,8 +214,13 @@ __attribute__((always_inline)) static inline void run_again(const Step *step, ui
     shape_comes_again(shape);
     cache->turn = warp->block->turn;
     size_t offset = region->offset + (first - region->start);
-    Request request = {
-        warp, step->site, region, shape, is_shared ? offset : first, .offset = offset};
+    Request request = {warp,
+                       step->site,
+                       region,
+                       shape,
+                       is_shared ? offset : first,
+                       .offset = offset,
+                       .ahead = is_shared ? 0 : fetch_ahead(cache, offset)};
     NOTIFY(warp->worker, on_request, &request);
     if (kind == ACCESS_WRITE) {
         warp->worker->changes++;

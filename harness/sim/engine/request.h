@@ -73,6 +73,7 @@ typedef struct {
     uint64_t address; // of the first active lane, as a GPU has it
     // The rest is for on_transfer.
     size_t offset;   // of the first active lane, within the region's bytes
+    size_t ahead;    // where a later request of this site may go, as `offset`; 0 if it is not far
     const Run *runs; // the shape's; for a load, its distinct ones
     uint32_t run_count;
     Lanes refused;       // whose compare-and-swap wrote nothing

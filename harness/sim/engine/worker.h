@@ -80,6 +80,7 @@ typedef struct {
     Region region;
     Allocation *allocation;
     uint64_t turn; // of the block that went there
+    size_t offset; // within the region's bytes
     struct Backup *backup;
     const Block *whole_in; // set if the last request lay within `region`
 } SiteCache;

@@ -7,7 +7,7 @@
 
 #include "os/mapping.h"
 
-enum { HUGE_PAGE = 2 << 20, MOST_SPARE = 16 };
+enum { HUGE_PAGE = 2 << 20, MOST_SPARE = 64 };
 
 // Huge slabs that are kept for the next launch, since the system would clear each one again.
 static Slab spare[MOST_SPARE];

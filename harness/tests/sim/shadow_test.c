@@ -24,7 +24,7 @@ typedef struct {
     uint32_t barriers, warp_syncs[WARPS];
     Event events[1024];
     size_t event_count;
-    bool races;
+    bool is_shared, keeps_apart, races;
 } Trial;
 
 static uint32_t below(Trial *trial, uint32_t bound) {
@@ -46,11 +46,24 @@ static void note_race(const Race *race, const Request *request) {
     detected = true;
 }
 
+// Each thread has 16 bytes of its own, and takes any part of them.
+static void choose_own_addresses(Trial *trial, uint32_t w) {
+    uint32_t width = 1U << below(trial, 5), own = BYTES / BLOCK_SIZE;
+    FOR_EACH_LANE(lane)
+        trial->addresses[lane] = (w * WARP_SIZE + (uint32_t)lane * 7 % WARP_SIZE) * own +
+                                 width * below(trial, own / width);
+    shape_update(&trial->shape, trial->addresses, ALL_LANES, width);
+}
+
 // Often the very lanes and bytes of the request before, which is what a history looks out for.
-static void choose_addresses(Trial *trial) {
+static void choose_addresses(Trial *trial, uint32_t w) {
     uint32_t style = below(trial, 6);
     if (style == 0 && trial->shape.lanes) {
         shape_update(&trial->shape, trial->addresses, trial->shape.lanes, trial->shape.width);
+        return;
+    }
+    if (trial->keeps_apart && below(trial, 8)) {
+        choose_own_addresses(trial, w);
         return;
     }
     bool is_regular = style < 3;
@@ -71,25 +84,27 @@ static void access_at_random(Trial *trial, uint32_t w) {
     static const AccessKind kinds[] = {ACCESS_READ, ACCESS_READ, ACCESS_READ, ACCESS_WRITE,
                                        ACCESS_ATOMIC};
     static uint8_t memory[BYTES];
-    choose_addresses(trial);
+    choose_addresses(trial, w);
     const Shape *shape = &trial->shape;
     uint8_t data[WARP_SIZE * MAX_WIDTH]; // no two stores are of one value
     for (size_t i = 0; i < sizeof data; i++) data[i] = (uint8_t)(1 + i / shape->width % WARP_SIZE);
     Site site = {.kind = kinds[below(trial, COUNT_OF(kinds))]};
     bool reads = site.kind == ACCESS_READ;
-    Request request = {.site = &site,
-                       .region = &(Region){.bytes = memory},
-                       .shape = shape,
-                       .offset = trial->addresses[first_lane(shape->lanes)],
-                       .runs = reads ? shape->distinct : shape->runs,
-                       .run_count = reads ? shape->distinct_count : shape->run_count,
-                       .data = data,
-                       .masks = &(ByteMasks){0}};
+    Request request = {
+        .site = &site,
+        .region = &(Region){.bytes = memory, .array = trial->is_shared ? &(SharedArray){0} : NULL},
+        .shape = shape,
+        .offset = trial->addresses[first_lane(shape->lanes)],
+        .runs = reads ? shape->distinct : shape->runs,
+        .run_count = reads ? shape->distinct_count : shape->run_count,
+        .data = data,
+        .masks = &(ByteMasks){0}};
     const WarpOrder *warp = &trial->warps[w];
     Access access = {trial->launch.now, .shift = (uint32_t)__builtin_ctz(shape->width),
                      .kind = site.kind, .strength = site.kind == ACCESS_ATOMIC ? STRONG : PLAIN};
     history_add(trial->history,
-                &(Probe){warp, access, request.offset, request.runs, &request, note_race});
+                &(Probe){warp, access, request.offset, request.runs, &request, note_race},
+                &(KeptRuns){0});
 
     FOR_ACTIVE_LANES(lane, shape->lanes) {
         Event event = {warp->first_thread + (uint32_t)lane,
@@ -126,19 +141,25 @@ static void run_block(Trial *trial, uint32_t number, bool is_shared) {
 
 static void compare_with_definition(bool is_shared) {
     static Trial trial;
-    History *history = history_create(BYTES);
-    int racy = 0, disagreements = 0;
+    History *history = history_create(BYTES, is_shared);
+    int racy = 0, disagreements = 0, owned = 0;
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
-        trial = (Trial){.seed = seed, .history = history, .launch.threads_per_block = BLOCK_SIZE};
+        trial = (Trial){.seed = seed,
+                        .history = history,
+                        .is_shared = is_shared,
+                        .keeps_apart = seed % 2,
+                        .launch.threads_per_block = BLOCK_SIZE};
         history_restart(history);
         detected = false;
         for (uint32_t block = 0; block < (is_shared ? 1 : GRID_SIZE); block++)
             run_block(&trial, block, is_shared);
         racy += trial.races;
+        owned += history->has_owners;
         disagreements += trial.races != detected;
     }
     history_free(history);
     CU_ASSERT_EQUAL(disagreements, 0);
+    CU_ASSERT_EQUAL(owned > TRIALS / 50, is_shared);
     CU_ASSERT(racy > TRIALS / 20 && racy < TRIALS - TRIALS / 20);
 }
 

@@ -8,9 +8,18 @@
 // A launch that is only being checked is followed briefly. Later blocks of a role get less room.
 enum { BRIEF_ROOM = 1 << 10, FULL_ROOM = 1 << 16, ROOMY_BLOCKS = 8 };
 
+// How a site's last request fell into lines, which are counted from its first lane's. The next
+// mostly falls in the same way.
+typedef struct {
+    uint64_t shape_version, phase;
+    uint32_t count;
+    LineAccess lines[WARP_SIZE];
+} Split;
+
 typedef struct {
     const Worker *worker;
     Trace *trace;
+    Split **splits;             // by the site's number; NULL until it is needed
     LIST(BlockTrace *) of_slot; // NULL for a block that is not chosen
 } Tracer;
 
@@ -38,7 +47,8 @@ static void *begin(Worker *worker) {
     }
     free(chosen.items);
     Tracer *tracer = alloc_zeroed(1, sizeof *tracer);
-    *tracer = (Tracer){worker, trace, {0}};
+    *tracer =
+        (Tracer){worker, trace, alloc_zeroed(worker->code->sites.count + 1, sizeof(Split *)), {0}};
     return tracer;
 }
 
@@ -85,14 +95,17 @@ static uint64_t address_on_gpu(const Request *request, int lane) {
 }
 
 // Sorts the lanes into lines. L1 has the banks of shared memory, so its words are counted by bank.
-static void record(WarpTrace *warp, const Request *request) {
+static void split_into_lines(Split *split, const Request *request, uint64_t first_line) {
     uint32_t width = request->site->width, lines = 0, words = MAX(width / BANK_BYTES, 1);
-    LineAccess found[WARP_SIZE];
+    LineAccess *found = split->lines;
+    uint64_t hashes_seen = 0;
     uint32_t words_touched[WARP_SIZE];
     uint8_t on_word[WARP_SIZE][BANKS], in_bank[BANKS] = {0}, busiest = (uint8_t)words;
     FOR_ACTIVE_LANES(lane, request->shape->lanes) {
-        uint64_t address = address_on_gpu(request, lane), line = address / LINE_BYTES;
-        uint32_t word = address % LINE_BYTES / BANK_BYTES, i = lines;
+        uint64_t address = address_on_gpu(request, lane), line = address / LINE_BYTES - first_line;
+        uint64_t hash = UINT64_C(1) << (line * 0x9E3779B97F4A7C15U >> 58);
+        uint32_t word = address % LINE_BYTES / BANK_BYTES, i = hashes_seen & hash ? lines : 0;
+        hashes_seen |= hash;
         while (i > 0 && found[i - 1].line != line) i--;
         if (!i) {
             found[lines] = (LineAccess){line, .site = request->site->number};
@@ -110,14 +123,30 @@ static void record(WarpTrace *warp, const Request *request) {
         busiest = MAX(busiest, in_bank[word]);
     }
     found[0].wavefronts = busiest;
-    for (uint32_t i = 0; i < lines; i++) {
+    split->count = lines;
+    for (uint32_t i = 0; i < lines && request->site->kind == ACCESS_ATOMIC; i++) {
         uint8_t most[LINE_BYTES / SECTOR_BYTES] = {0};
-        FOR_ACTIVE_LANES(word, request->site->kind == ACCESS_ATOMIC ? words_touched[i] : 0) {
+        FOR_ACTIVE_LANES(word, words_touched[i]) {
             uint8_t *in_sector = &most[word * BANK_BYTES / SECTOR_BYTES];
             *in_sector = MAX(*in_sector, on_word[i][word]);
         }
         found[i].turns = (uint8_t)(most[0] + most[1] + most[2] + most[3]);
-        LIST_PUSH(*warp, found[i]);
+    }
+}
+
+static void record(Tracer *tracer, WarpTrace *warp, const Request *request) {
+    Split **kept = &tracer->splits[request->site->number];
+    Split *split = *kept ? *kept : (*kept = alloc_zeroed(1, sizeof(Split)));
+    uint64_t first = address_on_gpu(request, first_lane(request->shape->lanes));
+    bool is_local = request->region->space == SPACE_LOCAL;
+    if (is_local || split->shape_version != request->shape->version ||
+        split->phase != first % LINE_BYTES)
+        split_into_lines(split, request, first / LINE_BYTES);
+    split->shape_version = is_local ? 0 : request->shape->version;
+    split->phase = first % LINE_BYTES;
+    for (uint32_t i = 0; i < split->count; i++) {
+        LIST_PUSH(*warp, split->lines[i]);
+        LIST_LAST(*warp).line += first / LINE_BYTES;
     }
 }
 
@@ -133,7 +162,7 @@ static void on_request(void *state, const Request *request) {
               low + request->shape->span);
     }
     WarpTrace *warp = &traced->warps[request->warp->index];
-    if (region->space != SPACE_CONST && warp->count < traced->room) record(warp, request);
+    if (region->space != SPACE_CONST && warp->count < traced->room) record(tracer, warp, request);
 }
 
 static void on_fetch(void *state, Warp *warp, const Site *site, Allocation *const *memories,
@@ -190,6 +219,8 @@ void trace_free(Trace *trace) {
 static void release(void *state) {
     Tracer *tracer = state;
     trace_free(tracer->trace);
+    for (size_t i = 0; i < tracer->worker->code->sites.count; i++) free(tracer->splits[i]);
+    free(tracer->splits);
     free(tracer->of_slot.items);
     free(tracer);
 }

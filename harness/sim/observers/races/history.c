@@ -5,7 +5,7 @@
 
 // A list that takes four times the memory that it is about is no smaller than a shadow.
 enum { PAGE_BYTES = 4096, LEAST_ROOM = 16 << 10, ROOM_FOR_EACH_PAGE = 4 * PAGE_BYTES };
-enum { FEW_RUNS = 2, LOOK_BACK = 16 };
+enum { AMPLE_ROOM = 8 << 20, FEW_RUNS = 2, MANY_RUNS = 8, LOOK_BACK = 16 };
 
 typedef struct Listed {
     struct Listed *previous; // `next`, once the list is turned round to be played
@@ -15,12 +15,12 @@ typedef struct Listed {
     uint32_t run_count, barrier_time, sync_time;
 } Listed;
 
-History *history_create(size_t bytes) {
+History *history_create(size_t bytes, bool is_roomy) {
     History *history = alloc_zeroed(1, sizeof *history);
     history->bytes = bytes;
     history->pages = alloc_zeroed(bytes / PAGE_BYTES + 1, sizeof(MarkedBytes));
     history->first_page = SIZE_MAX;
-    history->room = LEAST_ROOM;
+    history->room = history->first_room = is_roomy ? AMPLE_ROOM : LEAST_ROOM;
     history->is_listing = true;
     return history;
 }
@@ -28,6 +28,7 @@ History *history_create(size_t bytes) {
 void history_free(History *history) {
     if (history->shadow) shadow_free(history->shadow);
     slabs_free(&history->slabs);
+    free(history->owners);
     free(history->pages);
     free(history);
 }
@@ -37,12 +38,12 @@ void history_restart(History *history) {
     for (size_t p = history->first_page; p < history->end_page; p++)
         history->pages[p] = (MarkedBytes){0};
     if (!history->is_listing) shadow_restart(history->shadow);
-    if (history->has_kept) memset(history->kept, 0, sizeof history->kept);
     slabs_reset(&history->slabs);
     history->last = NULL;
-    history->room = LEAST_ROOM;
+    history->room = history->first_room;
+    history->restarts++;
     history->is_listing = true;
-    history->has_kept = false;
+    history->has_owners = false;
 }
 
 // ---- Marks
@@ -72,8 +73,20 @@ static inline uint64_t mark(History *history, int kind, ByteMask mask, uint32_t 
     return before & mask.bits;
 }
 
+// Unless it is inlined early, gcc drops a function that only prefetches.
+__attribute__((always_inline)) static inline void
+fetch_marks_ahead(const History *history, const Request *request, int kind) {
+    const Marks *marks =
+        request->ahead ? history->pages[request->ahead / PAGE_BYTES].of[kind] : NULL;
+    if (!marks) return;
+    size_t word = request->ahead % PAGE_BYTES / 64;
+    __builtin_prefetch(&marks->words[word], 1);
+    __builtin_prefetch(&marks->sites[word / WORDS_PER_LINE], 1);
+}
+
 void history_mark(History *history, const Request *request) {
     int kind = request->site->kind;
+    fetch_marks_ahead(history, request, kind);
     uint32_t site = request->site->number;
     FOR_EACH_MASK(mask, request) mark(history, kind, *mask, site);
 }
@@ -83,6 +96,7 @@ static inline bool mark_and_compare(History *history, const Request *request, in
     uint32_t site = request->site->number;
     bool overlaps = request->shape->overlaps;
     uint64_t met = overlaps && kind == ACCESS_WRITE;
+    fetch_marks_ahead(history, request, kind);
     FOR_EACH_MASK(mask, request) {
         uint64_t again = mark(history, kind, *mask, site);
         if (kind == ACCESS_READ && (again || overlaps))
@@ -127,30 +141,28 @@ static bool is_own(const History *history, const Probe *probe) {
     return false;
 }
 
-static const Run *keep_runs(History *history, const Request *request) {
-    size_t size = request->run_count * sizeof(Run),
-           slot = request->site->number % COUNT_OF(history->kept);
+static const Run *keep_runs(History *history, const Request *request, KeptRuns *kept) {
+    size_t size = request->run_count * sizeof(Run);
     // A shape has room for more runs, so a few can always be read.
     if (request->run_count <= FEW_RUNS && request->region->array)
         return memcpy(slabs_take(&history->slabs, FEW_RUNS * sizeof(Run)), request->runs,
                       FEW_RUNS * sizeof(Run));
-    if (history->kept[slot].source != request->runs ||
-        history->kept[slot].version != request->shape->version) {
-        history->kept[slot].source = request->runs;
-        history->kept[slot].version = request->shape->version;
-        history->kept[slot].runs = memcpy(slabs_take(&history->slabs, size), request->runs, size);
+    if (kept->history != history || kept->restarts != history->restarts ||
+        kept->source != request->runs || kept->version != request->shape->version) {
+        *kept = (KeptRuns){history, history->restarts, request->runs,
+                           memcpy(slabs_take(&history->slabs, size), request->runs, size),
+                           request->shape->version};
         history->room -= (int64_t)size;
-        history->has_kept = true;
     }
-    return history->kept[slot].runs;
+    return kept->runs;
 }
 
-static void add_to_list(History *history, const Probe *probe) {
+static void add_to_list(History *history, const Probe *probe, KeptRuns *kept) {
     const WarpOrder *warp = probe->warp;
     Listed *listed = slabs_take(&history->slabs, sizeof *listed);
     listed->previous = history->last;
     listed->offset = probe->offset;
-    listed->runs = keep_runs(history, probe->request);
+    listed->runs = keep_runs(history, probe->request, kept);
     listed->access.time = probe->access.time;
     listed->access.thread = warp->first_thread;
     listed->access.manner = probe->access.manner;
@@ -189,16 +201,41 @@ Shadow *history_shadow(History *history, const Probe *probe) {
     return history->shadow;
 }
 
-void history_add(History *history, const Probe *probe) {
+// No two in the list race, so their order does not matter to the owners.
+static void find_owners(History *history, const BlockOrder *block) {
+    if (!history->owners) history->owners = alloc_resize(NULL, history->bytes, sizeof(Owner));
+    memset(history->owners, 0, history->bytes * sizeof(Owner));
+    history->has_owners = true;
+    for (const Listed *listed = history->last; listed; listed = listed->previous) {
+        Access access = listed->access;
+        access.thread -= block->first_thread;
+        owners_claim(history->owners, access, listed->offset, listed->runs, listed->run_count);
+    }
+}
+
+static inline bool is_far_from_a_race(History *history, const Probe *probe) {
     const Request *request = probe->request;
-    if (history->is_listing) {
+    const WarpOrder *warp = probe->warp;
+    if (!history->has_owners) {
         AccessKind kind = request->site->kind;
         bool meets = kind == ACCESS_READ    ? mark_and_compare(history, request, ACCESS_READ)
                      : kind == ACCESS_WRITE ? mark_and_compare(history, request, ACCESS_WRITE)
                                             : mark_and_compare(history, request, ACCESS_ATOMIC);
-        if (history->room > 0 && probe->access.strength != STRONG_IN_BLOCK &&
-            (!meets || is_own(history, probe))) {
-            add_to_list(history, probe);
+        if (!meets || is_own(history, probe)) return true;
+        if (!request->region->array || request->run_count < MANY_RUNS) return false;
+        find_owners(history, warp->block);
+    }
+    Access access = {.thread = warp->first_thread - warp->block->first_thread,
+                     .manner = probe->access.manner};
+    return owners_claim(history->owners, access, probe->offset, request->runs, request->run_count);
+}
+
+void history_add(History *history, const Probe *probe, KeptRuns *kept) {
+    const Request *request = probe->request;
+    if (history->is_listing) {
+        if (is_far_from_a_race(history, probe) && history->room > 0 &&
+            probe->access.strength != STRONG_IN_BLOCK) {
+            add_to_list(history, probe, kept);
             return;
         }
     } else if (request->region->allocation) {

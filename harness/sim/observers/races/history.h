@@ -10,10 +10,12 @@
 //     y[i] += x[i]          the store finds its bytes read, but only once,
 //                           and by the same lanes                             no shadow
 //     s[t] = s[t + 1]       the store finds its bytes read by other lanes     a shadow
+//
+// Scattered accesses to shared memory have one more chance before that, in owners.h.
 #ifndef SIM_OBSERVERS_RACES_HISTORY_H
 #define SIM_OBSERVERS_RACES_HISTORY_H
 
-#include "sim/observers/races/shadow.h"
+#include "sim/observers/races/owners.h"
 
 enum { WORDS_PER_PAGE = 64, WORDS_PER_LINE = 2 };
 enum { READ_AGAIN = ACCESS_ATOMIC + 1, MARK_KINDS }; // the others are the kinds of access
@@ -34,24 +36,31 @@ typedef struct {
     size_t first_page, end_page; // no others are marked
     Slabs slabs;
     struct Listed *last;
-    int64_t room;    // for the list, in bytes
+    int64_t room, first_room; // for the list, in bytes
+    uint64_t restarts;
     bool is_listing; // if not, the shadow has it all
+    bool has_owners; // which then take the place of the marks
+    Owner *owners;
     Shadow *shadow;
-    struct {
-        const Run *source, *runs;
-        uint64_t version; // of the shape that they came from
-    } kept[16];           // runs that are in the list already
-    bool has_kept;
 } History;
 
-History *history_create(size_t bytes);
+// The runs of one site that are in a list already.
+typedef struct {
+    const History *history;
+    uint64_t restarts;
+    const Run *source, *runs;
+    uint64_t version; // of the shape that they came from
+} KeptRuns;
+
+// Only a few histories at a time can afford to be roomy.
+History *history_create(size_t bytes, bool is_roomy);
 void history_free(History *history);
 void history_restart(History *history);
 
 // Only marks the request's bytes: enough for memory that nothing writes.
 void history_mark(History *history, const Request *request);
 // Checks it too. `probe` is for that request.
-void history_add(History *history, const Probe *probe);
+void history_add(History *history, const Probe *probe, KeptRuns *kept);
 // The shadow, with all so far in it, for a caller that marks and checks a request by itself.
 Shadow *history_shadow(History *history, const Probe *probe);
 

@@ -18,6 +18,7 @@ typedef struct {
     const Allocation *allocation;
     History *history; // of that allocation, where it went last
     bool is_read_only;
+    KeptRuns kept;
 } SiteRaces;
 
 typedef struct {
@@ -81,7 +82,8 @@ static void on_block_start(void *state, Block *block) {
     Races *races = state;
     if (block->slot == races->blocks.count) {
         LIST_PUSH(races->blocks, (BlockRaces *)alloc_zeroed(1, sizeof(BlockRaces)));
-        LIST_LAST(races->blocks)->history = history_create(races->worker->shared_bytes);
+        LIST_LAST(races->blocks)->history =
+            history_create(races->worker->shared_bytes, !block->slot);
     }
     BlockRaces *own = of_block(races, block);
     order_begin_block(&races->order, &own->order, block->warps->first_thread);
@@ -199,12 +201,13 @@ static void move_site(Races *races, const Site *site, Allocation *allocation) {
 __attribute__((noinline)) static void check(Races *races, History *history,
                                             const Request *request) {
     WarpOrder *order = order_of(races, request->warp);
-    Access access = {races->order.now, .manner = races->sites[request->site->number].access.manner};
+    SiteRaces *site = &races->sites[request->site->number];
+    Access access = {races->order.now, .manner = site->access.manner};
     Probe probe = {order, access, request->offset, request->runs, request, on_race};
     if (access.strength != PLAIN && (order->lanes_differ || races->order.mailboxes))
         check_signals(history, probe, order);
     else
-        history_add(history, &probe);
+        history_add(history, &probe, &site->kept);
 }
 
 static void on_transfer(void *state, const Request *request) {
