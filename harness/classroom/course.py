@@ -69,16 +69,23 @@ class Course:
 
     def __init__(self, private: Path | None = None) -> None:
         self.private = private
-        self.roots = [ROOT, private] if private else [ROOT]
         course = _ask(private)
         self.chapters = {c["id"]: c["name"] for c in course["chapters"]}
         self.exercises = _exercises(course["exercises"], private)
+        self._own_chapters = {c["name"] for c in course["chapters"] if c["is_private"]}
+
+    def roots(self, folder: str) -> list[Path]:
+        """Where the files of a folder such as chapters/05-shared-memory are. The last wins."""
+        if not self.private:
+            return [ROOT]
+        is_own = folder.split("/")[1] in self._own_chapters
+        return [self.private] if is_own else [ROOT, self.private]
 
     def files(self, folder: str, pattern: str) -> dict[str, Path]:
         """What matches in `folder`, by its path from the top of the course."""
         return {
             path.relative_to(root).as_posix(): path
-            for root in self.roots
+            for root in self.roots(folder)
             for path in sorted((root / folder).glob(pattern))
         }
 

@@ -32,7 +32,7 @@ def read_counters(path: Path) -> Counters:
 
 
 def textbook_counters() -> Counters:
-    """A release of nvcc that makes other code of a kernel has a file with that kernel's counters."""
+    """A release of nvcc that makes other code of a kernel has a file with its counters."""
     (release,) = re.findall(r"release (\d+\.\d+)", output_of([nvcc(), "--version"]).decode())
     own = TEXTBOOK.with_name(f"textbook-{release}.tsv")
     return read_counters(TEXTBOOK) | (read_counters(own) if own.exists() else {})

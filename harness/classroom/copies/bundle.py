@@ -47,7 +47,7 @@ def files_in(folder: Path, under: str) -> Iterator[tuple[str, bytes]]:
 
 def _laid_over(course: Course, folder: str) -> Bundle:
     """By their paths within `folder`."""
-    files = (file for root in course.roots for file in files_in(root / folder, ""))
+    files = (file for root in course.roots(folder) for file in files_in(root / folder, ""))
     return {name[1:]: content for name, content in files if not ANSWERS.fullmatch(name)}
 
 

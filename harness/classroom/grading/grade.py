@@ -80,7 +80,7 @@ def _previous_gradebook(out: Path, book: Gradebook | None) -> Gradebook | None:
 def secrets_of(course: Course, paths: list[Path]) -> tuple[str, ...]:
     """An instructor may have solved exercises in place, and build/ holds their compiled answers."""
     names = ("solutions", "chapters", "build", ".git", ".progress", "harness/tests")
-    found = [*(ROOT / name for name in names), *course.roots[1:], *paths]
+    found = [*(ROOT / name for name in names), *filter(None, [course.private]), *paths]
     return tuple(dict.fromkeys(str(path) for path in found if path.exists()))
 
 

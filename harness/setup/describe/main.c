@@ -16,7 +16,8 @@ typedef struct {
 // clang-format off
 static const Schema chapter_schema = STRUCT_OF(Chapter,
     FIELD(Chapter, id, string_schema),
-    FIELD(Chapter, name, string_schema));
+    FIELD(Chapter, name, string_schema),
+    FIELD(Chapter, is_private, bool_schema));
 static const Schema exercise_schema = STRUCT_OF(Exercise,
     FIELD(Exercise, id, string_schema),
     FIELD(Exercise, place, string_schema),

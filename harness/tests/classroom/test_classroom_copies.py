@@ -116,6 +116,14 @@ class Handout(unittest.TestCase):
         ):
             self.assertEqual([name for name in names if f"{chapter}/{name}" in bundle], wanted)
 
+    def test_a_private_chapter_with_the_name_of_ours_gets_none_of_our_files(self):
+        chapter = "chapters/12-irregular-data"
+        theirs = ["README.md", "1-exam/README.md", "1-exam/check.c", "1-exam/.skeleton/exam.cu"]
+        course = Course(folder_of({f"{chapter}/{name}": "x" for name in theirs}))
+        bundle = course_bundle(Assignment(course, exercises=course.select("12")))
+        given = {name[len(chapter) + 1 :] for name in bundle if name.startswith(chapter)}
+        self.assertEqual(given, {*theirs, "1-exam/exam.cu"})
+
 
 class Autograder(unittest.TestCase):
     @classmethod
