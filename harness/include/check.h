@@ -69,6 +69,9 @@ typedef struct {
 /// The sizes of a @ref Case, for naming a product: `BY_ROWS | BY_COLS`.
 enum { BY_N = 1, BY_ROWS = 2, BY_COLS = 4, BY_INNER = 8, BY_DEPTH = 16, BY_STEPS = 32 };
 
+/// Sizes of the lists in @ref Range and @ref Exercise.
+enum { MAX_FUNCTIONS = 8, MAX_CASES = 32, MAX_TIMED_CASES = 4 };
+
 /// The sizes that the task's contract allows. The judge derives more cases from it: thin ones,
 /// one with the blocks in another order, some with extreme values, and large ones.
 typedef struct {
@@ -85,6 +88,9 @@ typedef struct {
     /// One large case is compared in full. It is as large as the simulator can run the answer in
     /// about half a second, or as near to this size as three times that allows.
     Case exact;
+    /// Large cases of the check's own, such as a very deep graph. They are compared in full, last
+    /// of all. One that takes the simulator too long is left out, and fails nothing.
+    Case cases[MAX_CASES];
 } Range;
 
 /// What the speedup is measured against.
@@ -92,9 +98,6 @@ typedef enum {
     AGAINST_CPU,     ///< The statement in REFERENCE().
     AGAINST_SKELETON ///< The exercise's own skeleton, which is then a correct, slow form.
 } Baseline;
-
-/// Sizes of the lists in @ref Exercise.
-enum { MAX_FUNCTIONS = 8, MAX_CASES = 32, MAX_TIMED_CASES = 4 };
 
 /// Each `check.c` defines one of these, named `exercise`. A list ends at its first empty entry.
 typedef struct {

@@ -70,6 +70,10 @@ NumberedCase simulated_case(int number) {
         .is_counted = is_technique};
 }
 
+int own_large_case_count(void) {
+    return length_of(exercise.range.cases, MAX_CASES);
+}
+
 int timed_case_count(void) {
     return length_of(exercise.timed_cases, MAX_TIMED_CASES);
 }

@@ -47,6 +47,7 @@ int function_named(const char *name, Prototype *prototype);
 int correctness_case_count(void);
 int simulated_case_count(void); // with the technique case
 NumberedCase simulated_case(int number);
+int own_large_case_count(void); // in .range.cases
 int timed_case_count(void);
 NumberedCase timed_case(int index);
 

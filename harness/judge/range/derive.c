@@ -192,6 +192,8 @@ NumberedCases derived_cases(void) {
     add_probes(&cases);
     // Its shape is chosen once the probes have shown what the answer costs.
     add(&cases, (NumberedCase){.kind = CASE_LARGE, ORDER_SHUFFLED});
+    for (int i = 0; i < own_large_case_count(); i++)
+        add(&cases, (NumberedCase){.shape = exercise.range.cases[i], CASE_LARGE, ORDER_SHUFFLED});
     return cases;
 }
 
@@ -206,5 +208,7 @@ const char *range_mistake(void) {
     if (!is_allowed(smallest_shape())) return ".range has .products that allow no case";
     if (timed_case_count() && !is_allowed(timed_case(0).shape))
         return "the timed case lies beyond the .range";
+    for (int i = 0; i < own_large_case_count(); i++)
+        if (!is_allowed(range->cases[i])) return "one of the .range's .cases lies beyond it";
     return is_allowed(range->exact) ? NULL : ".exact lies beyond the .range";
 }

@@ -151,7 +151,8 @@ static Case large_shape(const Progress *progress) {
 }
 
 static CaseOutcome run_derived(Session *session, NumberedCase numbered, Progress *progress) {
-    if (numbered.kind == CASE_LARGE) numbered.shape = large_shape(progress);
+    if (numbered.kind == CASE_LARGE && same_sizes(numbered.shape, (Case){0}))
+        numbered.shape = large_shape(progress);
     CaseOutcome outcome = numbered.kind == CASE_PROBE ? run_probe(session, numbered, progress)
                                                       : case_run(session, numbered, 0);
     if (outcome == CASE_PASSED) note_cost(session, progress);

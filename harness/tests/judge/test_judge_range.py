@@ -44,6 +44,10 @@ class WholeContract(unittest.TestCase):
         alone = self.failure("short index", case=finding["case"]["number"])
         self.assertEqual(alone["message"], finding["message"])
 
+    def test_a_check_can_list_large_cases_of_its_own(self):
+        finding = self.failure(check="wants more of its own case", quick=False)
+        self.assertEqual(finding["case"]["shape"], "n = 777, its own")
+
     def test_dependence_on_the_order_of_blocks_is_called_that(self):
         self.assertEqual(kinds(self.check("by ticket")), ["order-dependent", "wrong-output"])
 

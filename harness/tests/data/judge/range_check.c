@@ -19,6 +19,7 @@ static void run(Case c) {
     if (is("passes its own memory")) CALL("increment", malloc(1 << 20), y, c.n);
     int *want = expected(y);
     REFERENCE(for (int i = 0; i < c.n; i++) want[i] = x[i] + 1);
+    if (is("wants more of its own case")) want[0] += c.variant;
     CALL("increment", x, y, c.n);
     COMPARE(y);
 }
@@ -34,7 +35,7 @@ const Exercise exercise = {
     .functions = {"void increment(const int *x, int *y, int n)"},
     .run = run,
 #ifndef WITHOUT_RANGE
-    .range = {.most = {.n = 1 << 26}},
+    .range = {.most = {.n = 1 << 26}, .cases = {{.n = 777, .variant = 1, .note = "its own"}}},
 #endif
     .cases = {{.n = 1}, {.n = 300}},
     .budgets = budgets,
