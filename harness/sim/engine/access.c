@@ -246,11 +246,16 @@ DEFINE_ACCESS(run_global_store, ACCESS_WRITE, false)
 static void run_strong(const Step *step, uint8_t *registers, Lanes lanes, Warp *warp) {
     const Instruction *in = step->in;
     if (in->flags & FLAG_RELEASE) NOTIFY(warp->worker, on_fence, warp, in, lanes);
-    if (in->opcode == OP_LD && (in->flags & FLAG_POLLS || in->mode == MODE_MBARRIER))
-        note_poll(warp);
-    else
-        warp->stalls += in->opcode == OP_LD;
     run_plain(step, registers, lanes, warp);
+    if (in->opcode != OP_LD) return;
+    warp->barrier_seen =
+        in->mode == MODE_MBARRIER ? read_lane(registers, &in->results[0], first_lane(lanes)) : 0;
+    if (in->flags & FLAG_POLLS || in->mode == MODE_MBARRIER) {
+        note_poll(warp, in);
+    } else {
+        note_look(warp, in);
+        warp->stalls++;
+    }
 }
 
 static void run_load_parameter(const Step *step, uint8_t *registers, Lanes lanes, Warp *warp) {

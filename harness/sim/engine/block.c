@@ -72,14 +72,22 @@ void block_start(Block *block, uint64_t turn) {
             (Path){&warp->kernel_frame, warp->kernel_frame.routine->steps, warp->live, PATH_READY};
         warp->path_count = 1;
         warp->followers = 0;
-        warp->instructions = warp->extra_cycles = warp->stalls = 0;
+        warp->instructions = warp->extra_cycles = warp->barrier_seen = warp->stalls = 0;
         frame_start_block(warp);
     }
     NOTIFY(worker, on_block_start, block);
 }
 
+// Warps that wait only for each other, as at a cuda::barrier, need no other block to run.
+static bool can_go_on_alone(const Block *block, uint64_t changes_before) {
+    return block->has_looked_inside && !block->has_looked_outside &&
+           block->worker->changes != changes_before;
+}
+
 Progress block_run(Block *block) {
+    block->has_looked_inside = block->has_looked_outside = false;
     for (;;) {
+        uint64_t changes = block->worker->changes;
         bool waiting = false, spinning = false;
         for (uint32_t w = 0; w < block->worker->warps_per_block; w++) {
             Progress progress = warp_run(&block->warps[block->warp_order[w]]);
@@ -87,8 +95,8 @@ Progress block_run(Block *block) {
             spinning |= progress == SPINNING;
         }
         bool released = waiting && release_barriers(block);
-        if (spinning) return SPINNING;
-        if (!waiting) return FINISHED;
-        if (!released) break_deadlock(block);
+        if (spinning && !can_go_on_alone(block, changes)) return SPINNING;
+        if (!spinning && !waiting) return FINISHED;
+        if (!spinning && !released) break_deadlock(block);
     }
 }

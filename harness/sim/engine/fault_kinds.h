@@ -24,6 +24,7 @@ typedef enum {
     FAULT_FRAGMENT_OVERLAPS,
 
     FAULT_DEADLOCK,
+    FAULT_PHASE_NEVER_ENDS, // the warp's `barrier_seen` says why
     FAULT_LOOP_HAS_NO_WAY_OUT,
     FAULT_LOOP_STANDS_STILL,
     FAULT_OVER_LIMIT,

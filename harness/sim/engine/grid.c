@@ -35,7 +35,7 @@ void check_limits(Warp *warp, const Step *step) {
     if (worker->instructions >= limit) stop_in_loop(FAULT_OVER_LIMIT, warp, step);
     if (worker->changes != worker->changes_at_check) worker->polls_at_change = worker->polls;
     if (worker->polls - worker->polls_at_change > DEADLOCK_AFTER)
-        stop_in_loop(FAULT_DEADLOCK, warp, step);
+        stop_in_loop(warp->barrier_seen ? FAULT_PHASE_NEVER_ENDS : FAULT_DEADLOCK, warp, step);
     worker->changes_at_check = worker->changes;
     worker->next_check = MIN(worker->instructions + CHECK_INTERVAL, limit);
     NOTIFY(worker, on_tick, warp, step);

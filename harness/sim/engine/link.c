@@ -76,13 +76,17 @@ static int by_declaration(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-// Arrays follow each other as declared. All extern arrays start at one place, after the others.
+// Arrays follow each other as declared, after the driver's. All extern arrays start at one place,
+// after the others. Returns how much the kernel's own take.
 static size_t lay_out_shared(KernelCode *code) {
     SharedArray *arrays = code->shared_arrays.items;
     size_t count = code->shared_arrays.count, used = 0;
     if (count) qsort(arrays, count, sizeof *arrays, by_declaration);
+    for (size_t i = 0; i < count; i++)
+        if (arrays[i].variable->is_reserved) used = RESERVED_SHARED_BYTES;
+    size_t reserved = used;
     for (size_t i = 0; i < count; i++) {
-        if (arrays[i].variable->is_extern) continue;
+        if (arrays[i].variable->is_extern || arrays[i].variable->is_reserved) continue;
         arrays[i].offset = (uint32_t)round_up(used, arrays[i].variable->alignment);
         used = arrays[i].offset + arrays[i].variable->size;
     }
@@ -92,7 +96,7 @@ static size_t lay_out_shared(KernelCode *code) {
         arrays[i].offset = code->extern_offset;
         arrays[i].extern_bit = (uint8_t)(1U << code->extern_count++ % 8);
     }
-    return code->extern_count ? code->extern_offset : used;
+    return (code->extern_count ? code->extern_offset : used) - reserved;
 }
 
 static bool feeds_printf(const Function *function, const Instruction *store) {

@@ -77,6 +77,7 @@ typedef struct {
     const Run *runs; // the shape's; for a load, its distinct ones
     uint32_t run_count;
     Lanes refused;       // whose compare-and-swap wrote nothing
+    Lanes within_phase;  // whose atomic, if this is a barrier's count, did not end its phase
     const uint8_t *data; // what a store's lanes are about to write, from lane 0 on
     ByteMasks *masks;    // for FOR_EACH_MASK
 } Request;

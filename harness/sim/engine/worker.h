@@ -47,6 +47,7 @@ struct Warp {
     uint32_t followers; // observers that want each of its steps, until the block ends
     uint32_t stalls;    // rises with each sign that it is waiting for another thread
     uint64_t instructions, extra_cycles;
+    uint64_t barrier_seen; // by its last wait at a barrier in shared memory; see ptx/mbarrier.h
     Frame kernel_frame;
     uint8_t *stack, *stack_written; // lane after lane, `stack_stride` bytes each
     uint32_t stack_stride;
@@ -64,6 +65,7 @@ struct Block {
     Warp *warps, *warps_end;
     uint8_t warp_order[MAX_WARPS];
     uint32_t impatience; // rises while it waits, in a sample, for what may never come
+    bool has_looked_inside, has_looked_outside; // for a signal, in its present go
     uint8_t *shared, *shared_written;
     uint32_t arrived[NAMED_BARRIERS]; // threads that came without waiting
 };
@@ -131,7 +133,16 @@ struct Worker {
     jmp_buf stop;
 };
 
-static inline void note_poll(Warp *warp) {
+// Notes whether another block could change what the instruction sees.
+static inline void note_look(Warp *warp, const Instruction *in) {
+    if (in->space == SPACE_SHARED || in->flags & FLAG_BLOCK_SCOPE)
+        warp->block->has_looked_inside = true;
+    else
+        warp->block->has_looked_outside = true;
+}
+
+static inline void note_poll(Warp *warp, const Instruction *in) {
+    note_look(warp, in);
     warp->stalls += STALLS_PER_POLL;
     warp->worker->polls++;
 }

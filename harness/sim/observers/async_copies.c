@@ -15,6 +15,9 @@
 
 enum { WORD_BYTES = 4 };
 #define PENDING UINT32_MAX
+#define NOT_WAITED_FOR                                                                             \
+    " while the asynchronous copy of line %d may still be filling it: nothing has waited for "     \
+    "that copy"
 
 typedef struct {
     uint32_t landed; // by the race detector's clock; 0 if no copy has come here
@@ -180,6 +183,14 @@ static bool has_started(const WarpCopies *warp, int lane, uint32_t group) {
     return has;
 }
 
+static bool is_tied(const BlockCopies *block, const Worker *worker, CopiedWord word) {
+    LIST_EACH(copy, block->warps[word.thread / WARP_SIZE % worker->warps_per_block].copies) {
+        if (copy->site->number == word.site && has_lane(copy->tied, (int)(word.thread % WARP_SIZE)))
+            return true;
+    }
+    return false;
+}
+
 static void report_early(const BlockCopies *block, const Request *request, int lane, size_t offset,
                          CopiedWord word) {
     const Worker *worker = request->warp->worker;
@@ -193,17 +204,19 @@ static void report_early(const BlockCopies *block, const Request *request, int l
                    byte_in_region(request->region, 0, offset));
     // How far the thread is with its own part of that group tells what is missing.
     const WarpCopies *own = &block->warps[request->warp->index];
-    if (word.landed == PENDING && word.group && !has_started(own, lane, word.group)) {
+    if (word.landed == PENDING && is_tied(block, worker, word)) {
+        text_add(message, NOT_WAITED_FOR, copied_at.line);
+        text_add(&finding->cause,
+                 "That copy was given a barrier or a pipeline, and has ended only after a wait at "
+                 "that very one: arrive_and_wait(), or consumer_wait() for its stage.");
+    } else if (word.landed == PENDING && word.group && !has_started(own, lane, word.group)) {
         text_add(message, ", into which ");
         describe_thread(message, worker, word.thread);
         text_add(message, " has already started the next copy, on line %d", copied_at.line);
         text_add(&finding->cause,
                  "A fast thread refills a stage that a slow one still uses. " STAGE_NEEDS_BARRIER);
     } else if (word.landed == PENDING && word.group >= own->awaited_groups[lane]) {
-        text_add(message,
-                 " while the asynchronous copy of line %d may still be filling it: nothing has "
-                 "waited for that copy",
-                 copied_at.line);
+        text_add(message, NOT_WAITED_FOR, copied_at.line);
         text_add(&finding->cause,
                  "Commit the copy, wait for it, and then call __syncthreads(). A wait for all but "
                  "the newest n groups, such as __pipeline_wait_prior(n), leaves those n pending, "

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "sim/observers/describe.h"
+#include "sim/ptx/mbarrier.h"
 
 #define NEEDS_A_GPU "The program may well be right. It needs a GPU to run this part."
 #define COPY_ALL_OF_IT "Copy the whole string to the device: strlen(s) + 1 bytes."
@@ -50,6 +51,10 @@ static const struct {
          "for col_major from one column to the next."},
     [FAULT_DEADLOCK] = {FINDING_TIMEOUT,
                         "waits for a value that no running thread is going to write", NULL},
+    [FAULT_PHASE_NEVER_ENDS] = {FINDING_BARRIER, "waits for ever at a barrier in shared memory",
+                                "Give init() the number of threads that arrive in each phase. A "
+                                "thread that leaves early must call arrive_and_drop(). In a "
+                                "pipeline, commit each stage that is waited for, and release it."},
     [FAULT_LOOP_HAS_NO_WAY_OUT] =
         {FINDING_TIMEOUT, "is in a loop that has no way out",
          "The compiler saw that the loop's test can never change, and dropped it. Usually a "
@@ -156,7 +161,17 @@ static void explain_deadlock(Finding *finding, const Worker *worker) {
                  grouped((int64_t)worker->running).chars, grouped((int64_t)total).chars);
     else
         text_add(&finding->cause,
-                 "Usually a lock that is never released, or a flag that is never set.");
+                 "Usually a lock that is never released, a flag that is never set, or a barrier "
+                 "that some of its threads never reach.");
+}
+
+static void explain_phase(Text *out, uint64_t barrier) {
+    uint64_t expected = barrier % ONE_BYTE_EXPECTED / ONE_EXPECTED,
+             pending = barrier % ONE_EXPECTED / ONE_PENDING;
+    bool is_unset = expected == (1 << COUNT_BITS) - 1;
+    if (!is_unset && pending && pending <= expected)
+        text_add(out, ": it expects %s arrivals, and has had %s", grouped((int64_t)expected).chars,
+                 grouped((int64_t)(expected - pending)).chars);
 }
 
 static void explain_limit(Finding *finding, const Worker *worker, const Warp *warp) {
@@ -205,6 +220,7 @@ static void add_details(Finding *finding, const Worker *worker, const Fault *fau
     case FAULT_SPLIT_BARRIER: explain_split(finding, worker, fault); break;
     case FAULT_NOT_COOPERATIVE: finding_point_at(finding, launch->origin, "launched here"); break;
     case FAULT_DEADLOCK: explain_deadlock(finding, worker); break;
+    case FAULT_PHASE_NEVER_ENDS: explain_phase(out, fault->warp->barrier_seen); break;
     case FAULT_OVER_LIMIT: explain_limit(finding, worker, fault->warp); break;
     case FAULT_ADDRESS_AS_NUMBER: finding->severity = SEVERITY_WARNING; break;
     case FAULT_LANE_NOT_IN_MASK:

@@ -129,6 +129,25 @@ static void mark_polls(Function *function, Usage *usage, uint32_t latch) {
     }
 }
 
+// Whether all that the code after `in` does with its result is to test the top bit, as grid.sync()
+// and cuda::barrier do with their counts.
+static bool only_top_bit_is_used(const Function *function, Instruction *in, const Usage *usage) {
+    uint32_t value = in->results[0].value;
+    if (!value || usage[value].reads != 1 || usage[value].writes != 1) return false;
+    unsigned bits = type_bits(in->type);
+    do in++;
+    while (!is_control(in->opcode) && !reads_value(in, value));
+    if (type_bits(in->source_type) != bits) return false;
+    if (in->opcode == OP_XOR) return only_top_bit_is_used(function, in, usage);
+    const Value *other = &function->values.items[in->sources[1].value];
+    if (other->kind != VALUE_CONSTANT) return false;
+    uint64_t top = UINT64_C(1) << (bits - 1), all = 2 * top - 1, constant = other->constant & all;
+    if (in->opcode == OP_AND) return constant == top;
+    return in->opcode == OP_SETP && is_signed(in->source_type) &&
+           (in->comparison == IF_LESS ? !constant
+                                      : in->comparison == IF_GREATER && constant == all);
+}
+
 void mark_idioms(Function *function, bool is_debug) {
     Usage *usage = alloc_zeroed(function->values.count, sizeof *usage);
     find_usage(function, usage);
@@ -136,6 +155,9 @@ void mark_idioms(Function *function, bool is_debug) {
     for (uint32_t i = 0; i < function->code.count; i++) {
         Instruction *in = &function->code.items[i];
         if (in->flags & FLAG_LOOPS) mark_polls(function, usage, i);
+        if (may_poll(in) && !in->mode && in->vector == 1 &&
+            only_top_bit_is_used(function, in, usage))
+            in->mode = MODE_TOP_BIT;
         if (in->opcode == OP_RED || (in->opcode == OP_ATOM && !usage[in->results[0].value].reads))
             in->flags |= FLAG_DISCARDED;
     }

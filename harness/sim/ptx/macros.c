@@ -38,6 +38,30 @@ static bool expand_election(Macro *macro) {
     return true;
 }
 
+// No cache heeds it.
+static bool expand_policy(Macro *macro) {
+    emit(macro, "mov.b64 %s, 0;", operand_text(macro, 0));
+    return true;
+}
+
+// Only each element of it is atomic.
+static bool expand_vector_atomic(Macro *macro) {
+    const char *vector = strstr(macro->mnemonic, ".v"), *hint = strstr(macro->mnemonic, ".L2::");
+    int has_result = macro->mnemonic[0] == 'a';
+    if (!vector || hint || macro->operand_count != has_result + 2) return false;
+    const MacroOperand *address = &macro->operands[has_result], *values = address + 1;
+    if (values->count < 2 || (has_result && macro->operands[0].count != values->count))
+        return false;
+    int bytes = has_word(macro, "f16") || has_word(macro, "bf16") ? 2 : 4;
+    for (int i = 0; i < values->count; i++)
+        emit(macro, "%.*s%s %s%s [%s + %lld], %s;", (int)(vector - macro->mnemonic),
+             macro->mnemonic, vector + 1 + strcspn(vector + 1, "."),
+             has_result ? macro->operands[0].items[i] : "", has_result ? "," : "",
+             address->items[0], (long long)address->offset + (long long)i * bytes,
+             values->items[i]);
+    return true;
+}
+
 // By the start of the mnemonic. The first that fits is taken, and one with no expander is no macro.
 static const struct {
     const char *start;
@@ -55,6 +79,9 @@ static const struct {
               {"mbarrier.", expand_mbarrier},
               {"suld.b.", expand_surface_access},
               {"sust.b.", expand_surface_access},
+              {"atom.", expand_vector_atomic},
+              {"red.", expand_vector_atomic},
+              {"createpolicy.", expand_policy},
               {"elect.", expand_election}};
 
 // A surface's address has a list inside it: [surface, {x, y}].

@@ -23,6 +23,7 @@ static const Word synonyms[] = {
     {"tld4", OP_TEX},
     {"griddepcontrol", OP_NOTHING}, // no kernel starts before the last has ended
     {"barrier", OP_BAR}, {"membar", OP_FENCE}, {"ldu", OP_LD}, {"prefetchu", OP_NOTHING},
+    {"applypriority", OP_NOTHING}, {"discard", OP_NOTHING},
     {"pmevent", OP_NOTHING}, {"brkpt", OP_TRAP}, {"wait_all", OP_WAIT_COPIES}, {0}};
 
 static const Word types[] = {
@@ -79,7 +80,7 @@ static const Word flags[] = {
     {"L1::evict_normal", 0}, {"L1::evict_unchanged", 0}, {"L1::evict_first", 0},
     {"L1::evict_last", 0}, {"L1::no_allocate", 0}, {"L2::64B", 0}, {"L2::128B", 0},
     {"L2::256B", 0}, {"L2::evict_first", 0}, {"L2::evict_last", 0}, {"L2::evict_normal", 0},
-    {"proxy", 0}, {"wait", 0}, {"launch_dependents", 0}, 
+    {"L2::cache_hint", 0}, {"proxy", 0}, {"mbarrier_init", 0}, {"wait", 0}, {"launch_dependents", 0},
     {"relu", FLAG_RELU}, {"satfinite", FLAG_SATFINITE}, {"NaN", FLAG_KEEPS_NAN},
     {"xorsign", FLAG_XORSIGN_ABS}, {"abs", 0}, {"rna", FLAG_TIES_AWAY},
     {"async", FLAG_ASYNC}, {"matrix", FLAG_MATRIX}, {"rows", FLAG_MATRIX | FLAG_ROWS},

@@ -47,6 +47,18 @@ bool names_predicate(const Parser *parser, Token name) {
     return binding && binding->is_predicate;
 }
 
+// From compute capability 8.0 on, groups of several warps meet in shared memory of the driver's.
+static Variable *reserved_shared(PtxModule *module) {
+    static const char symbol[] = "reserved for cooperative groups";
+    Variable *variable = ptx_variable(module, symbol);
+    if (variable) return variable;
+    variable = arena_zeroed(&module->arena, sizeof *variable);
+    *variable = (Variable){symbol, SPACE_SHARED, RESERVED_SHARED_BYTES, .alignment = 16,
+                           .is_reserved = true};
+    LIST_PUSH(module->variables, variable);
+    return variable;
+}
+
 // Gives no operand for a name that we do not have.
 static Operand parse_name(Parser *parser, bool wide) {
     Function *function = parser->function;
@@ -60,6 +72,9 @@ static Operand parse_name(Parser *parser, bool wide) {
     if (strncmp(name.chars, "%envreg", strlen("%envreg")) == 0 &&
         special_named(name) == SPECIAL_COUNT)
         return preset(function, value);
+    if (token_is(name, "%reserved_smem_offset_1"))
+        return preset(function,
+                      (Value){VALUE_ADDRESS, wide, .variable = reserved_shared(parser->module)});
     if (name.chars[0] == '%' && !binding) {
         value.kind = VALUE_SPECIAL;
         value.constant = special_named(name);
@@ -195,6 +210,8 @@ static void parse_operand_list(Parser *parser, Instruction *in) {
         if (parser->token.chars != start) expect(parser, ",");
         known &= accept(parser, "[") ? parse_address(parser, in) : parse_sources(parser, in);
     }
+    if (in->source_count && strstr(in->mnemonic, "L2::cache_hint"))
+        in->sources[--in->source_count] = (Operand){0};
     const Value *first = &parser->function->values.items[in->sources[0].value];
     if (in->opcode == OP_MOV && first->kind == VALUE_SPECIAL && first->constant >= SPECIAL_CLOCK)
         in->opcode = OP_CLOCK; // not a preset after all: it changes as the function runs

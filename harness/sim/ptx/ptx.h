@@ -78,14 +78,17 @@ typedef struct {
     int64_t addend;
 } Relocation;
 
+enum { RESERVED_SHARED_BYTES = 1024 };
+
 typedef struct Variable {
     const char *symbol;
     Space space;
     uint64_t size;
     uint32_t alignment;
     bool is_extern, is_managed;
-    uint32_t number; // in the order of declaration
-    uint32_t offset; // of a local variable or a parameter
+    bool is_reserved; // the driver's shared memory, which is not a part of the kernel's
+    uint32_t number;  // in the order of declaration
+    uint32_t offset;  // of a local variable or a parameter
     LIST(uint8_t) initial;
     LIST(Relocation) relocations;
     struct Allocation *allocation; // set by whoever loads the module
@@ -168,6 +171,10 @@ static inline bool loads_parameter_by_name(const Function *function, const Instr
 
 static inline bool is_librarys_code(const Instruction *in) {
     return (in->flags & (FLAG_IN_LIBRARY | FLAG_CALLED_BACK)) == FLAG_IN_LIBRARY;
+}
+
+static inline bool waits_for_phase(const Instruction *in) {
+    return in->opcode == OP_LD && (in->mode == MODE_MBARRIER || in->mode == MODE_TOP_BIT);
 }
 
 static inline bool may_poll(const Instruction *in) {

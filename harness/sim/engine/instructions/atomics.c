@@ -92,6 +92,12 @@ static bool add_counts(uint8_t *first, const int64_t *deltas, const uint32_t *am
     return any;
 }
 
+// Where a barrier is made of plain atomics, its phase is the top bit of its count.
+static bool keeps_phase(const Instruction *in, uint64_t old, const uint8_t *bytes) {
+    uint64_t flipped = old ^ load_bits(bytes, access_width(in));
+    return !(flipped >> (in->mode == MODE_ADD ? type_bits(in->type) - 1 : 0) & 1);
+}
+
 void transfer_atomics(Request *request, uint8_t *registers) {
     const Instruction *in = request->site->in;
     const Region *region = request->region;
@@ -108,6 +114,8 @@ void transfer_atomics(Request *request, uint8_t *registers) {
     bool changed = false, is_shared = region->array != NULL;
     bool counts = in->mode == MODE_ADD && in->type == TYPE_U32 && in->flags & FLAG_DISCARDED &&
                   !in->sources[0].wide;
+    bool may_be_barrier =
+        in->mode == MODE_MBARRIER || (in->mode == MODE_ADD && !(in->flags & FLAG_DISCARDED));
     if (counts)
         changed =
             add_counts(first, deltas, (const uint32_t *)(registers + in->sources[0].slot), lanes);
@@ -118,6 +126,8 @@ void transfer_atomics(Request *request, uint8_t *registers) {
                            read_lane(registers, &in->sources[1], lane), &changed);
         if (in->mode == MODE_CAS && olds[lane] != extend(b, in->type))
             request->refused |= lane_bit(lane);
+        if (may_be_barrier && keeps_phase(in, olds[lane], first + deltas[lane]))
+            request->within_phase |= lane_bit(lane);
     }
     NOTIFY(worker, on_transfer, request);
     mark_stored(request);
@@ -125,5 +135,5 @@ void transfer_atomics(Request *request, uint8_t *registers) {
     if (in->flags & FLAG_DISCARDED) return;
     FOR_ACTIVE_LANES(lane, lanes) write_lane(registers, &in->results[0], lane, olds[lane]);
     // An atomic that changes nothing is often a thread that waits for a lock or a flag.
-    if (!changed && in->mode != MODE_MIN && in->mode != MODE_MAX) note_poll(request->warp);
+    if (!changed && in->mode != MODE_MIN && in->mode != MODE_MAX) note_poll(request->warp, in);
 }

@@ -19,7 +19,7 @@ typedef struct LaneOrder {
 typedef struct Mailbox {
     uint64_t address;
     uint32_t block;
-    const Knowledge *holds;
+    const Knowledge *holds, *at_end_of_phase;
     struct Mailbox *next;
 } Mailbox;
 
@@ -64,8 +64,12 @@ static LaneOrder *lanes_of(WarpOrder *warp) {
 static const Knowledge *pooled_knowledge(const WarpOrder *warp, Lanes lanes,
                                          const Knowledge *pool) {
     if (!warp->lanes_differ) return pool;
-    FOR_ACTIVE_LANES(lane, lanes)
-        pool = knowledge_union(arena_of(warp), pool, warp->lanes[lane].knows);
+    const Knowledge *last = NULL;
+    FOR_ACTIVE_LANES(lane, lanes) {
+        if (warp->lanes[lane].knows == last) continue;
+        last = warp->lanes[lane].knows;
+        pool = knowledge_union(arena_of(warp), pool, last);
+    }
     return pool;
 }
 
@@ -123,11 +127,15 @@ const Knowledge *order_arrive(WarpOrder *warp, const Knowledge *so_far) {
                          ++warp->block->launch->now);
 }
 
+// The lanes mostly know the same, and then go on sharing one set.
 void order_learn(WarpOrder *warp, Lanes lanes, const Knowledge *news) {
     if (!news) return;
+    const Knowledge *before = NULL, *after = news;
     FOR_ACTIVE_LANES(lane, lanes) {
         LaneOrder *order = &lanes_of(warp)[lane];
-        order->knows = knowledge_union(arena_of(warp), order->knows, news);
+        if (order->knows != before) after = knowledge_union(arena_of(warp), order->knows, news);
+        before = order->knows;
+        order->knows = after;
     }
 }
 
@@ -150,6 +158,31 @@ static const Knowledge *known_at_fence(WarpOrder *warp, int lane, FenceScope sco
     }
     set = knowledge_union(arena_of(warp), set, fence->knows);
     return fence->as_set = knowledge_union(arena_of(warp), set, fence->block_knows);
+}
+
+static bool fenced_together(const WarpOrder *warp) {
+    bool together = true;
+    FOR_EACH_LANE(lane) {
+        for (FenceScope scope = BLOCK_FENCE; scope <= DEVICE_FENCE; scope++)
+            together &= warp->lanes[lane].fences[scope].time == warp->lanes->fences[scope].time;
+    }
+    return together;
+}
+
+// One entry stands for all 32 lanes, which keeps the sets of a large barrier small.
+static const Knowledge *known_to_whole_warp(WarpOrder *warp, FenceScope scope) {
+    const Fence *first = &warp->lanes->fences[scope];
+    const Knowledge *set = NULL, *last = NULL;
+    FOR_EACH_LANE(lane) {
+        if (warp->lanes[lane].fences[scope].knows == last) continue;
+        last = warp->lanes[lane].fences[scope].knows;
+        set = knowledge_union(arena_of(warp), set, last);
+    }
+    set = knowledge_add(arena_of(warp), set, warp_key(warp->first_thread), first->time);
+    if (first->barrier_time > warp->block->start_time)
+        set = knowledge_add(arena_of(warp), set, block_key(warp, warp->first_thread),
+                            first->barrier_time);
+    return knowledge_union(arena_of(warp), set, first->block_knows);
 }
 
 static Mailbox **find_mailbox(LaunchOrder *launch, uint64_t address, uint32_t block) {
@@ -175,23 +208,48 @@ uint32_t order_signal_time(const WarpOrder *warp, int lane) {
     return fenced_at ? fenced_at - 1 : warp->block->launch->now;
 }
 
-void order_release(WarpOrder *warp, int lane, uint64_t address, bool is_shared) {
-    if (!order_has_fenced(warp, lane)) return;
+static void release(WarpOrder *warp, int lane, bool for_whole_warp, Signal signal) {
     const Fence *fences = warp->lanes[lane].fences;
-    if (!is_shared && fences[DEVICE_FENCE].time)
-        post(warp->block->launch, address, 0, known_at_fence(warp, lane, DEVICE_FENCE));
-    if (is_shared || fences[BLOCK_FENCE].time > fences[DEVICE_FENCE].time)
-        post(warp->block->launch, address, warp->block->first_thread + 1,
-             known_at_fence(warp, lane, BLOCK_FENCE));
+    for (FenceScope scope = BLOCK_FENCE; scope <= DEVICE_FENCE; scope++) {
+        bool reaches = scope == DEVICE_FENCE
+                           ? !signal.is_shared && fences[scope].time
+                           : signal.is_shared || fences[scope].time > fences[DEVICE_FENCE].time;
+        if (!reaches) continue;
+        post(warp->block->launch, signal.address,
+             scope == DEVICE_FENCE ? 0 : warp->block->first_thread + 1,
+             for_whole_warp ? known_to_whole_warp(warp, scope) : known_at_fence(warp, lane, scope));
+    }
 }
 
-void order_acquire(WarpOrder *warp, int lane, uint64_t address, bool is_shared) {
+void order_release(WarpOrder *warp, Lanes lanes, Signal signal) {
+    if (lanes == ALL_LANES && order_has_fenced(warp, 0) && fenced_together(warp)) {
+        release(warp, 0, true, signal);
+        return;
+    }
+    FOR_ACTIVE_LANES(lane, lanes)
+        if (order_has_fenced(warp, lane)) release(warp, lane, false, signal);
+}
+
+static Mailbox *mailbox_for(const WarpOrder *warp, Signal signal, FenceScope scope) {
     LaunchOrder *launch = warp->block->launch;
-    if (!launch->mailboxes) return;
-    const Mailbox *for_all = is_shared ? NULL : *find_mailbox(launch, address, 0);
-    const Mailbox *for_block = *find_mailbox(launch, address, warp->block->first_thread + 1);
-    if (for_all) order_learn(warp, lane_bit(lane), for_all->holds);
-    if (for_block) order_learn(warp, lane_bit(lane), for_block->holds);
+    if (!launch->mailboxes || (scope == DEVICE_FENCE && signal.is_shared)) return NULL;
+    return *find_mailbox(launch, signal.address,
+                         scope == DEVICE_FENCE ? 0 : warp->block->first_thread + 1);
+}
+
+void order_end_phase(WarpOrder *warp, Signal signal) {
+    for (FenceScope scope = BLOCK_FENCE; scope <= DEVICE_FENCE; scope++) {
+        Mailbox *mailbox = mailbox_for(warp, signal, scope);
+        if (mailbox) mailbox->at_end_of_phase = mailbox->holds;
+    }
+}
+
+void order_acquire(WarpOrder *warp, Lanes lanes, Signal signal, bool sees_only_phase) {
+    for (FenceScope scope = BLOCK_FENCE; scope <= DEVICE_FENCE; scope++) {
+        const Mailbox *mailbox = mailbox_for(warp, signal, scope);
+        if (mailbox)
+            order_learn(warp, lanes, sees_only_phase ? mailbox->at_end_of_phase : mailbox->holds);
+    }
 }
 
 static bool knows_of(const WarpOrder *warp, const Knowledge *set, uint32_t thread, uint32_t time) {

@@ -63,8 +63,15 @@ void order_fence(WarpOrder *warp, Lanes lanes, FenceScope scope);
 bool order_has_fenced(const WarpOrder *warp, int lane);
 // Whoever receives a signal comes after the signal too, so it is stamped as before its fence.
 uint32_t order_signal_time(const WarpOrder *warp, int lane);
-void order_release(WarpOrder *warp, int lane, uint64_t address, bool is_shared);
-void order_acquire(WarpOrder *warp, int lane, uint64_t address, bool is_shared);
+typedef struct {
+    uint64_t address;
+    bool is_shared;
+} Signal;
+void order_release(WarpOrder *warp, Lanes lanes, Signal signal);
+// A wait at cuda::barrier or grid.sync() sees only that a phase has ended. It learns nothing from
+// the fast threads that have already arrived for the next one.
+void order_end_phase(WarpOrder *warp, Signal signal);
+void order_acquire(WarpOrder *warp, Lanes lanes, Signal signal, bool sees_only_phase);
 
 static inline bool in_block(const BlockOrder *block, uint32_t thread) {
     return thread - block->first_thread < block->launch->threads_per_block;

@@ -24,6 +24,15 @@ static bool is_barrier(const Instruction *in, int first_line, int last_line) {
            in->at.line <= last_line;
 }
 
+// Whether it has a barrier such as cuda::barrier, for the threads of a block or for a grid.
+static bool has_phases(const KernelCode *code, bool in_block) {
+    LIST_EACH(site, code->sites) {
+        const Instruction *in = (*site)->in;
+        if (waits_for_phase(in) && in_block == ((in->flags & FLAG_BLOCK_SCOPE) != 0)) return true;
+    }
+    return false;
+}
+
 static int line_of_access(const KernelCode *code, Access access) {
     return code->sites.items[access.site]->at.line;
 }
@@ -32,6 +41,10 @@ static const char *cause_between_blocks(const KernelCode *code, Access a, Access
                                         bool is_one_value) {
     if (a.strength == STRONG_IN_BLOCK || b.strength == STRONG_IN_BLOCK)
         return "An atomic whose name ends in _block is atomic only among the threads of one block.";
+    if (a.kind != b.kind && has_phases(code, false))
+        return "Put a barrier of the whole grid, such as grid.sync(), between the two. A loop "
+               "needs "
+               "one after the write, and another after the read.";
     if (a.kind == ACCESS_ATOMIC || b.kind == ACCESS_ATOMIC)
         return "Blocks run in any order, so a value that they update atomically must be set before "
                "the launch and read after it.";
@@ -56,6 +69,13 @@ static const char *cause_within_block(const KernelCode *code, Access a, Access b
     int first = line_of_access(code, a.kind == ACCESS_READ ? b : a),
         second = line_of_access(code, a.kind == ACCESS_READ ? a : b);
     bool has_read = a.kind == ACCESS_READ || b.kind == ACCESS_READ;
+    if (code->sites.items[b.site]->in->mode == MODE_MBARRIER)
+        return "Let one thread call init(), and put __syncthreads() between that and the barrier's "
+               "first use.";
+    if (has_read && has_phases(code, true))
+        return "A barrier orders what threads did before they arrived with what they do after "
+               "their wait. A loop needs one after the write, and another after the read. A "
+               "pipeline's stage is yours from consumer_wait() to consumer_release().";
     if (has_read &&
         code->sites.items[a.kind == ACCESS_READ ? b.site : a.site]->in->flags & FLAG_ASYNC)
         return WAIT_IS_NO_BARRIER " " STAGE_NEEDS_BARRIER;

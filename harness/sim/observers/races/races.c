@@ -161,28 +161,52 @@ static void on_race(const Race *race, const Request *request) {
     report_race(request, race);
 }
 
+// Whether all its lanes count on one address, or read it.
+static bool lanes_go_together(const Request *request) {
+    const Instruction *in = request->site->in;
+    if (in->opcode != OP_LD && in->mode != MODE_ADD && in->mode != MODE_MBARRIER) return false;
+    FOR_ACTIVE_LANES(lane, request->shape->lanes)
+        if (request->shape->deltas[lane]) return false;
+    return true;
+}
+
+static void check_signal_of(Shadow *shadow, Probe probe, Run *run, int lane) {
+    const Request *request = probe.request;
+    const Site *site = request->site;
+    *run = (Run){(int32_t)request->shape->deltas[lane], (uint16_t)site->width, (uint16_t)lane};
+    if (site->kind == ACCESS_WRITE && probe.access.strength == VOLATILE &&
+        order_has_fenced(probe.warp, lane))
+        probe.access.strength = STRONG;
+    if (site->kind != ACCESS_READ && !request->region->array)
+        probe.access.time = order_signal_time(probe.warp, lane);
+    shadow_check(shadow, &probe, run, 1);
+}
+
 // A volatile or atomic store after a fence is a signal, and a load of it receives the signal. Each
-// lane may learn something from the one before, so they go one by one.
+// lane may learn something from the one before, so most go one by one. Of those that go together,
+// the first and the last are enough for the shadow, which keeps only two.
 static void check_signals(History *history, Probe probe, WarpOrder *order) {
     const Request *request = probe.request;
     Shadow *shadow = history_shadow(history, &probe);
     history_mark(history, request);
-    const Site *site = request->site;
-    bool is_shared = request->region->array != NULL;
-    Strength strength = probe.access.strength;
+    const Instruction *in = request->site->in;
+    bool writes = request->site->kind != ACCESS_READ, together = lanes_go_together(request),
+         receives = !writes || (request->site->kind == ACCESS_ATOMIC && in->mode != MODE_MBARRIER);
     Run runs[WARP_SIZE], *run = runs;
     probe.first_run = runs;
-    FOR_ACTIVE_LANES(lane, request->shape->lanes) {
-        uint64_t address = lane_address(request, lane);
-        *run = (Run){(int32_t)request->shape->deltas[lane], (uint16_t)site->width, (uint16_t)lane};
-        if (site->kind != ACCESS_WRITE) order_acquire(order, lane, address, is_shared);
-        if (site->kind == ACCESS_WRITE && strength == VOLATILE)
-            probe.access.strength = order_has_fenced(order, lane) ? STRONG : VOLATILE;
-        if (site->kind != ACCESS_READ && !is_shared)
-            probe.access.time = order_signal_time(order, lane);
-        shadow_check(shadow, &probe, run++, 1);
-        if (site->kind != ACCESS_READ && !has_lane(request->refused, lane))
-            order_release(order, lane, address, is_shared);
+    for (Lanes left = request->shape->lanes, lanes; left; left &= ~lanes) {
+        int lane = first_lane(left);
+        lanes = together ? left : lane_bit(lane);
+        bool are_several = lanes != lane_bit(lane);
+        Signal signal = {lane_address(request, lane), request->region->array != NULL};
+        if (receives) order_acquire(order, lanes, signal, waits_for_phase(in));
+        check_signal_of(shadow, probe, run++, lane);
+        if (are_several)
+            check_signal_of(shadow, probe, run++, WARP_SIZE - 1 - __builtin_clz(lanes));
+        if (!writes) continue;
+        order_release(order, lanes & ~request->refused, signal);
+        if (lanes & ~request->within_phase) order_end_phase(order, signal);
+        if (receives && are_several) order_acquire(order, lanes, signal, false);
     }
 }
 
