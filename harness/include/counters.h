@@ -87,6 +87,10 @@
     X(REPLAYED_LAUNCHES) /* those of LAUNCHES that a graph made */                                 \
     X(GRAPH_LAUNCHES)    /* calls of cudaGraphLaunch */                                            \
     X(GRAPH_INSTANTIATIONS)                                                                        \
+    /* The most that a launch which may be sampled can store in the check's buffers, in bytes. */  \
+    X(RESULT_CAPACITY)                                                                             \
+    /* Of results in host memory, the bytes that no kernel stored; only in checks. */              \
+    X(HOST_MADE_BYTES)                                                                             \
     X(MOST_BLOCKS)       /* in any one launch */                                                   \
     X(MOST_SHARED_BYTES) /* for one block, static and dynamic, in any one launch */                \
     X(MOST_REGISTERS)    /* for one thread, as ptxas reports */                                    \
@@ -131,5 +135,8 @@
 
 /// One of @ref WARPWISE_COUNTERS. `MOST_*` counters keep a maximum; the others add up.
 typedef enum { NO_COUNTER, WARPWISE_COUNTERS(WARPWISE_COUNTER_ENUM) COUNTER_COUNT } Counter;
+
+/// `RESULT_CAPACITY` is at least this if a sample cannot tell it.
+#define UNKNOWN_CAPACITY (1ULL << 40)
 
 #endif

@@ -123,7 +123,8 @@ static CaseOutcome run_case(Session *session, NumberedCase numbered, int round, 
     session->now.sampling = sampling;
     // Each case has a sequence of its own, so that CASE=n sees what the whole check saw.
     uint64_t state = session->request->seed;
-    state = random_next(&state) + (uint64_t)numbered.number * MAX_CASES + (uint64_t)round;
+    state = random_next(&state) + (uint64_t)numbered.number * MAX_CASES + (uint64_t)round +
+            ((uint64_t)numbered.step << 32);
     session->now.random = random_next(&state);
 
     CaseOutcome outcome = session_enter(session, run_check);
@@ -136,7 +137,7 @@ static CaseOutcome run_case(Session *session, NumberedCase numbered, int round, 
 
 CaseOutcome case_run(Session *session, NumberedCase numbered, int round) {
     // A derived case that is too much for the simulator is given up, where a listed one fails.
-    bool is_derived = numbered.kind >= CASE_THIN;
+    bool is_derived = numbered.kind >= CASE_SWEEP;
     Sampling limit = {MOST_EXACT_INSTRUCTIONS, MOST_EXACT_INSTRUCTIONS};
     return run_case(session, numbered, round, is_derived ? limit : (Sampling){0});
 }
@@ -164,7 +165,8 @@ CaseOutcome case_probe(Session *session, NumberedCase numbered, Sampling samplin
     numbered.kind = CASE_PROBE;
     CaseOutcome outcome = run_case(session, numbered, 0, sampling);
     numbered.kind = CASE_FILLED_PROBE;
-    if (outcome == CASE_NEEDS_VALUES) outcome = run_case(session, numbered, 0, sampling);
+    if (outcome == CASE_NEEDS_VALUES && !numbered.compares_end)
+        outcome = run_case(session, numbered, 0, sampling);
     if (outcome == CASE_FAILED && !has_sound_finding(&session->now))
         session->now.outcome = CASE_CUT_SHORT;
     return session->now.outcome;

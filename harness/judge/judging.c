@@ -129,8 +129,8 @@ static const char *failure_summary(const Evidence *evidence) {
     if (number > simulated_case_count() && evidence->request->only_case)
         return interned_format("case %d fails", number);
     if (number > simulated_case_count())
-        return interned_format("the first %d cases pass, but the task allows more: case %d fails",
-                               simulated_case_count(), number);
+        return interned_format("the small cases pass, but the task allows more: case %d fails",
+                               number);
     if (number == 0) return interned_format("fails before the first case%s", where);
     return interned_format("case %d of %d fails%s", number, simulated_case_count(), where);
 }

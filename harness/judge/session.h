@@ -45,6 +45,8 @@ typedef struct {
     bool has_value_ranges;    // an input has a `low` or a `high`
     bool sampled, cut_short;  // some launch was
     bool end_untouched;       // in a probe: the last element of a compared output is
+    bool knows_of_probe;      // the check has asked in_probe()
+    bool has_reference;       // in a probe
     bool saw_zero_count;      // count() gave 0, which may be why a divisor is
     bool cut_off;             // by the watchdog of a GPU that drives a display
     size_t wrong_output_size; // if it failed so: the output's elements, or SIZE_MAX if mistaken()

@@ -13,6 +13,7 @@ typedef enum {
     // The rest follow from the range.
     CASE_REORDERED,
     CASE_EXTREME,
+    CASE_SWEEP, // many small shapes under one number
     CASE_THIN,
     CASE_LARGE,
     CASE_PROBE,       // only a sample of the blocks runs, and large buffers repeat their start
@@ -29,8 +30,11 @@ typedef struct {
     CaseKind kind;
     BlockOrder order;
     Values values;
-    bool is_counted;    // for the budgets
-    bool track_writers; // even if the buffers are large
+    int step;            // of the sweep
+    bool compares_end;   // in a probe: see api/probe_values.h
+    bool copies_nothing; // in a probe: so host buffers cost no more than others
+    bool is_counted;     // for the budgets
+    bool track_writers;  // even if the buffers are large
 } NumberedCase;
 typedef LIST(NumberedCase) NumberedCases;
 

@@ -64,10 +64,15 @@ int os_memory_file(const char *name, size_t fixed_size) {
 bool os_repeat(void *memory, size_t size, const void *pattern, size_t period) {
     uintptr_t start = (uintptr_t)memory, end = start + size;
     uintptr_t first = (start + os_page_size() - 1) & -os_page_size(), last = end & -os_page_size();
-    memcpy(memory, pattern, first - start);
-    memcpy(as_pointer(last), pattern, end - last);
+    if (last < first) first = last = end;
+    const char *bytes = pattern;
+    size_t head = first - start;
+    memcpy(memory, bytes, head);
+    for (uintptr_t at = last; at < end; at++)
+        *(char *)as_pointer(at) = bytes[(at - start) % period];
     int file = os_memory_file("pattern", 0);
-    bool done = file >= 0 && write(file, pattern, period) == (ssize_t)period;
+    bool done = file >= 0 && write(file, bytes + head, period - head) == (ssize_t)(period - head) &&
+                write(file, bytes, head) == (ssize_t)head;
     for (uintptr_t at = first; done && at < last; at += period)
         done = map(at, last - at < period ? last - at : period,
                    MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, file) != NULL;

@@ -20,6 +20,7 @@
 #pragma weak warpwise_sim_end_injections
 #pragma weak warpwise_sim_report_leaks
 #pragma weak warpwise_sim_take_result
+#pragma weak warpwise_sim_caller_expects
 #pragma weak warpwise_sim_caller_reads
 #pragma weak warpwise_sim_count_technique
 #pragma weak warpwise_sim_set_profiling
@@ -171,6 +172,10 @@ static void enter_answer(void) {
     if (call.injection != NO_INJECTION) warpwise_sim_inject((int)call.injection, call.injection_n);
     if (call.track_writers != tracks_writers) warpwise_sim_track_writers((int)call.track_writers);
     tracks_writers = call.track_writers;
+    for (int i = 0; i < MAX_ARGUMENTS && call.host_results[i].bytes; i++) {
+        warpwise_sim_caller_expects((void *)(uintptr_t)call.host_results[i].address,
+                                    call.host_results[i].bytes);
+    }
     warpwise_sim_harness_mode(0);
 }
 

@@ -10,7 +10,8 @@
 // The descriptors that a runner starts with. The simulator writes to the last if it crashes.
 enum { SOCKET_DESCRIPTOR = 3, WINDOW_DESCRIPTOR, CRASH_REPORT_DESCRIPTOR, FIRST_FREE_DESCRIPTOR };
 enum { WINDOW_BYTES = 4 << 20, MAX_ARGUMENTS = 12, MAX_ARGUMENT_BYTES = 256, NAME_BYTES = 64 };
-enum { PROTOCOL_MAGIC = 0x57570002, REPEATED_BYTES = 1 << 20 };
+enum { PROTOCOL_MAGIC = 0x57570002 };
+enum { REPEATED_BYTES = 17 << 16 }; // no power of two, or an index that wraps round would not show
 enum { ERROR_WATCHDOG = 702 }; // cudaErrorLaunchTimeout, for the judge, which has no CUDA headers
 
 typedef enum {

@@ -63,7 +63,8 @@ SIM_EXPORT void warpwise_sim_track_writers(int on);
 // Returns 0 if no kernel has written that byte, or a copy or a memset has since.
 SIM_EXPORT int warpwise_sim_last_writer(const void *address, SimWriter *writer);
 
-// Counts SHARED_EXCHANGES, and charges a copy of a described buffer to that buffer.
+// Counts SHARED_EXCHANGES and HOST_MADE_BYTES, and charges a copy of a described buffer to that
+// buffer.
 SIM_EXPORT void warpwise_sim_count_technique(int on);
 
 // Fills a whole buffer, in any memory, with `pattern` over and over. It takes no memory until it
@@ -75,6 +76,8 @@ SIM_EXPORT int warpwise_sim_repeat(void *address, size_t bytes, const void *patt
 SIM_EXPORT void warpwise_sim_inject(int what, int64_t n);
 SIM_EXPORT int warpwise_sim_end_injections(void);
 
+// The answer is about to be called, and is to leave a result in these host bytes.
+SIM_EXPORT void warpwise_sim_caller_expects(const void *address, size_t bytes);
 // The answer has returned, and its caller will now read these host bytes. Reports any work that
 // writes them and that nothing has waited for.
 SIM_EXPORT void warpwise_sim_caller_reads(const void *address, size_t bytes);

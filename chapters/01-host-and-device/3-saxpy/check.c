@@ -14,7 +14,7 @@ static void saxpy_on_cpu(float a, const float *x, const float *y, float *result,
 static void run(Case c) {
     blocks_on_tiny_gpu = 0;
     work(12.0 * c.n, 2.0 * c.n);
-    float a = (float)random_between(0.25, 0.75);
+    float a = (float)random_between(0.25, 0.75) * (c.n % 4 == 3 ? -1.0F : 1.0F);
     float *x = INPUT(float, "x", .count = c.n);
     float *y = IN_OUT(float, "y", .count = c.n);
     float *want = expected(y);

@@ -3,7 +3,8 @@
 #include "check.h"
 
 enum { HEALTHY, ALLOCATIONS, COPIES, LAUNCHING, NEARLY_FULL };
-enum { SUCCESS = 0, OUT_OF_MEMORY = 2 }; // cudaSuccess and cudaErrorMemoryAllocation
+// cudaSuccess, and what a failed copy, allocation and launch give.
+enum { SUCCESS = 0, INVALID_VALUE = 1, OUT_OF_MEMORY = 2, OUT_OF_RESOURCES = 701 };
 
 typedef struct {
     float *a, *b, *c;
@@ -22,8 +23,13 @@ static void require_success(int error) {
             error);
 }
 
-static void fail_each(Injection what, const char *step, Arguments with) {
+static double steps_done(void) {
+    return count(LAUNCHES) + count(DOWNLOADS);
+}
+
+static void fail_each(Injection what, const char *step, int wanted, Arguments with) {
     for (int nth = 1; inject(what, nth); nth++) {
+        double steps = steps_done(), downloads = count(DOWNLOADS);
         int error = try_multiply(with);
         if (!injection_happened()) {
             require(nth > 1, "try_multiply made no %s. The device must do the work.", step);
@@ -34,16 +40,23 @@ static void fail_each(Injection what, const char *step, Arguments with) {
                 "The checker made %s number %d fail, but try_multiply returned cudaSuccess.%s",
                 step, nth,
                 what == FAIL_LAUNCH ? " A launch returns nothing: ask cudaGetLastError()." : "");
-        require(what != FAIL_ALLOCATION || error == OUT_OF_MEMORY,
-                "Allocation number %d failed with cudaErrorMemoryAllocation (2), but try_multiply "
-                "returned error %d. Return the first error.",
-                nth, error);
+        require(error == wanted,
+                "The checker made %s number %d fail with error %d, but try_multiply returned "
+                "error %d. Return the first error.",
+                step, nth, wanted, error);
+        require(nth > 1 ||
+                    (what == FAIL_LAUNCH ? count(DOWNLOADS) == downloads : steps_done() == steps),
+                "The checker made the first %s fail, and try_multiply still went on to the later "
+                "steps. Go no further after an error.",
+                step);
+        require_success(try_multiply(with));
     }
 }
 
 static void leave_free(size_t bytes, Arguments with) {
     if (!inject(FREE_MEMORY, (int64_t)bytes)) return;
     int error = try_multiply(with);
+    if (bytes >= 8 * (size_t)with.n && !injection_happened()) return; // Two arrays can be enough.
     require(error == OUT_OF_MEMORY,
             "With only %zu bytes free, try_multiply should return "
             "cudaErrorMemoryAllocation (2), but it returned %d.",
@@ -64,10 +77,12 @@ static void run(Case c) {
     float *want = expected(with.c);
     REFERENCE(for (int i = 0; i < c.n; i++) want[i] = with.a[i] * with.b[i]);
 
-    if (c.variant == ALLOCATIONS) fail_each(FAIL_ALLOCATION, "allocation", with);
-    if (c.variant == COPIES) fail_each(FAIL_COPY, "copy", with);
-    if (c.variant == LAUNCHING) fail_each(FAIL_LAUNCH, "launch", with);
-    if (c.variant == NEARLY_FULL) leave_free(6 * (size_t)c.n, with); // An array and a half.
+    if (c.variant == ALLOCATIONS) fail_each(FAIL_ALLOCATION, "allocation", OUT_OF_MEMORY, with);
+    if (c.variant == COPIES) fail_each(FAIL_COPY, "copy", INVALID_VALUE, with);
+    if (c.variant == LAUNCHING) fail_each(FAIL_LAUNCH, "launch", OUT_OF_RESOURCES, with);
+    // Room for half an array, for one and a half, and for two and a half.
+    for (size_t halves = 1; halves <= 5 && c.variant == NEARLY_FULL; halves += 2)
+        leave_free(halves * 2 * c.n, with);
 
     require_success(try_multiply(with));
     COMPARE(with.c);

@@ -3,7 +3,8 @@
 #include "check.h"
 
 enum { KINDS = 4, LONGEST_REPEATED = 1 << 20 };
-enum { RANDOM, ALL_EQUAL };
+enum { RANDOM, ALL_EQUAL, LARGEST, NEGATIVE };
+static const double lowest[] = {0, 0, INT32_MAX - KINDS + 1, -KINDS};
 
 static int count_on_cpu(const int *values, int n, int wanted) {
     int matches = 0;
@@ -27,12 +28,13 @@ static int ask(const int *values, int n, int wanted, int before) {
 
 static void run(Case c) {
     work(4.0 * c.n, 0);
-    int *values =
-        INPUT(int, "values", .count = c.n, .low = 0, .high = c.variant == ALL_EQUAL ? 1 : KINDS);
+    double low = lowest[c.variant];
+    int *values = INPUT(int, "values", .count = c.n, .low = low,
+                        .high = low + (c.variant == ALL_EQUAL ? 1 : KINDS));
     int first = ask(values, c.n, values[in_probe() ? 0 : c.n - 1], 0);
     if (c.n > LONGEST_REPEATED) return;
     int second = ask(values, c.n, values[0], first);
-    ask(values, c.n, c.n % 2 ? -1 : KINDS, second); // matches nothing
+    ask(values, c.n, c.n % 2 ? -1 : KINDS, second); // mostly matches nothing
 }
 
 static void budgets(Case c) {
@@ -50,6 +52,8 @@ const Exercise exercise = {
               {.n = 31},
               {.n = 257},
               {.n = 1025, .variant = ALL_EQUAL, .note = "all values equal"},
+              {.n = 1026, .variant = LARGEST, .note = "the largest ints"},
+              {.n = 1027, .variant = NEGATIVE, .note = "negative values"},
               {.n = 10007}},
     .budgets = budgets,
     .technique_case = {.n = 16384},

@@ -10,7 +10,7 @@ typedef struct {
 static void run(Case c) {
     work(8.0 * c.rows * c.cols, 0);
     float *data = IN_OUT(float, "m.data", .rows = c.rows, .cols = c.cols, .place = ON_HOST);
-    float factor = (float)random_between(2, 3);
+    float factor = (float)(c.cols == 7 ? random_between(-0.9, -0.1) : random_between(2, 3));
     float *want = expected(data);
     float *unchanged = mistaken(data, "unchanged",
                                 "The elements on the host are as they were. Copying the struct "

@@ -6,6 +6,30 @@ typedef struct {
     float *data;
 } Matrix;
 
+enum { ONE_MATRIX, TWO_MATRICES };
+
+// All numbers are multiples of a half, so every sum is exact.
+static void scale(void *handle, Matrix m, float *data) {
+    int n = m.rows * m.cols;
+    float *want = expected(data);
+    float factor = 1.5F + (float)random_below(5);
+    for (int i = 0; i < n && !in_probe(); i++) {
+        data[i] = (0.5F + (float)random_below(100)) * (random_below(4) ? 1.0F : -1.0F);
+        want[i] = data[i] * factor;
+    }
+    double want_trace = 0;
+    for (int i = 0; i < m.rows && i < m.cols && !in_probe(); i++)
+        want_trace += want[i * m.cols + i];
+
+    deposit(m.data, data, n * sizeof *data);
+    due_on_return(m.data, n * sizeof *data);
+    double trace = CALL("scale_and_trace", handle, factor).real;
+    fetch(data, m.data, n * sizeof *data);
+    COMPARE(data);
+    require(trace == want_trace, "scale_and_trace returned %g, but the scaled diagonal sums to %g",
+            trace, want_trace);
+}
+
 static void run(Case c) {
     work(8.0 * c.rows * c.cols, 0);
     void *handle = CALL("create_matrix", c.rows, c.cols).pointer;
@@ -16,25 +40,14 @@ static void run(Case c) {
             c.rows, c.cols, m.rows, m.cols);
     require(m.data != NULL, "create_matrix left `data` NULL: the elements need memory too");
 
-    int n = c.rows * c.cols;
     float *data = SCRATCH(float, "m->data", .rows = c.rows, .cols = c.cols);
-    float *want = expected(data);
-    float factor = (float)(2 + random_below(5));
-    for (int i = 0; i < n && !in_probe(); i++) {
-        data[i] = (float)(1 + random_below(100)); // whole numbers: every sum is exact
-        want[i] = data[i] * factor;
+    scale(handle, m, data);
+    if (c.variant == TWO_MATRICES) {
+        void *other = CALL("create_matrix", c.cols + 1, c.rows).pointer;
+        require(other != NULL && other != handle, "create_matrix did not make a second matrix");
+        scale(handle, m, data);
+        CALL("destroy_matrix", other);
     }
-    double want_trace = 0;
-    for (int i = 0; i < c.rows && i < c.cols && !in_probe(); i++)
-        want_trace += want[i * c.cols + i];
-
-    deposit(m.data, data, n * sizeof *data);
-    due_on_return(m.data, n * sizeof *data);
-    double trace = CALL("scale_and_trace", handle, factor).real;
-    fetch(data, m.data, n * sizeof *data);
-    COMPARE(data);
-    require(trace == want_trace, "scale_and_trace returned %g, but the scaled diagonal sums to %g",
-            trace, want_trace);
     CALL("destroy_matrix", handle);
 }
 
@@ -51,10 +64,12 @@ const Exercise exercise = {
                   "Matrix *create_matrix(int rows, int cols)", "void destroy_matrix(Matrix *m)"},
     .run = run,
     .range = {.most = {.rows = 4096, .cols = 4096}},
-    .cases = {{.rows = 1, .cols = 1},
-              {.rows = 3, .cols = 7},
-              {.rows = 257, .cols = 1},
-              {.rows = 67, .cols = 151}},
+    .cases =
+        {{.rows = 1, .cols = 1},
+         {.rows = 3, .cols = 7},
+         {.rows = 257, .cols = 1},
+         {.rows = 67, .cols = 151},
+         {.rows = 9, .cols = 5, .variant = TWO_MATRICES, .note = "two matrices, and two calls"}},
     .budgets = budgets,
     .technique_case = {.rows = 128, .cols = 128},
     .simulator_only = "managed memory differs between systems, and some shared GPUs forbid it",

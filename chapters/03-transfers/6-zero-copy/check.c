@@ -22,7 +22,7 @@ static void budgets(Case c) {
     BUDGET("bytes copied per element", UPLOAD_BYTES, .plus = DOWNLOAD_BYTES, .per = c.n,
            .advice = "`in` and `out` are mapped, so a kernel can use them where they are.");
     BUDGET("bytes that kernels read from the host per element", MAPPED_LOAD_BYTES, .per = c.n,
-           .at_most = 4, .prerequisite = true,
+           .at_least = 4, .at_most = 4, .prerequisite = true,
            .advice = "Every access to mapped memory crosses the bus. Read each element once, with "
                      "neighbouring threads on neighbouring elements.");
     BUDGET("bytes that kernels write to the host per element", MAPPED_STORE_BYTES, .per = c.n,

@@ -10,7 +10,7 @@ static void run(Case c) {
     float *in = INPUT(float, "in", .count = c.n);
     float *out = OUTPUT(float, "out", .count = c.n);
     float *want = expected(out);
-    float gain = (float)random_between(2, 4);
+    float gain = (float)(c.n % 4 == 3 ? random_between(-0.9, -0.1) : random_between(2, 4));
     REFERENCE(amplify_on_cpu(in, want, gain, c.n));
     CALL("amplify", in, out, gain, c.n);
     COMPARE(out, .roundings = 1);

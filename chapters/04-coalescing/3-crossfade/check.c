@@ -17,7 +17,7 @@ static void run(Case c) {
     float *b = INPUT(float, "b", .rows = c.rows, .cols = c.cols, .stride = stride);
     float *out = OUTPUT(float, "out", .rows = c.rows, .cols = c.cols, .stride = stride);
     float *want = expected(out);
-    float mix = (float)random_between(0.1, 0.4);
+    float mix = (float)(random_between(0.1, 0.4) + (c.rows % 4 == 3 ? 0.5 : 0));
     REFERENCE(crossfade_on_cpu(a, b, want, mix, c, stride));
     CALL("crossfade", a, b, out, mix, c.rows, c.cols, stride * sizeof(float));
     COMPARE(out, .roundings = 4, .magnitude = 2);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { CELLS = 256, HOTTEST = 1000, MANY_STEPS = 100 };
+enum { FEW_ALARMS, HALF_ALARMS, ALL_ALARMS };
 
 static int heat_on_cpu(const int *before, int *after, Case c, int limit) {
     int alarms = 0;
@@ -25,6 +26,7 @@ static int heat_on_cpu(const int *before, int *after, Case c, int limit) {
 static void run(Case c) {
     work(8.0 * c.n * CELLS, 0);
     int limit = c.n < 1000 ? 600 : 850; // Alarms are rare when timed, so that few atomics queue.
+    if (c.variant != FEW_ALARMS) limit = c.variant == HALF_ALARMS ? HOTTEST / 2 : -1;
     int *rings = IN_OUT(int, "rings", .rows = c.n, .cols = CELLS, .high = HOTTEST);
     // Random cells soon even out, and then a step changes nothing. A hot half takes far longer.
     for (int i = 0; i < CELLS && c.steps > MANY_STEPS; i++)
@@ -54,7 +56,9 @@ const Exercise exercise = {
               {.n = 1, .steps = 2},
               {.n = 2, .steps = 0, .note = "no steps"},
               {.n = 3, .steps = 5},
-              {.n = 41, .steps = 20}},
+              {.n = 41, .steps = 20},
+              {.n = 9, .steps = 7, .variant = HALF_ALARMS, .note = "half of the cells too hot"},
+              {.n = 3, .steps = 3, .variant = ALL_ALARMS, .note = "all cells too hot"}},
     .budgets = budgets,
     .technique_case = {.n = 128, .steps = 8},
     .timed_cases = {{.n = 1 << 18, .steps = 8}, {.n = 1 << 16, .steps = 8}},

@@ -39,6 +39,10 @@ static void budgets(Case c) {
                "same. Give each round's work to the lowest threads, so that they fill warps.");
     BUDGET("ints passed through shared memory per segment", SHARED_EXCHANGES, .per = c.n,
            .at_least = 31, .prerequisite = true, .advice = "The tree must stay in shared memory.");
+    BUDGET("ints read by each shared load request", SHARED_LOAD_BYTES,
+           .per = 4 * count(SHARED_LOAD_REQUESTS), .at_least = 4.5, .prerequisite = true,
+           .advice = "One thread that adds up all the slots is no tree. Halve the number of sums "
+                     "in each round, with many threads at once.");
     BUDGET("sectors loaded per 32 values", GLOBAL_LOAD_SECTORS, .per = c.n * SEGMENT / 32.0,
            .at_most = 5, .prerequisite = true,
            .advice = "Load each value once, with neighbouring threads taking neighbouring values.");

@@ -82,9 +82,15 @@ static void run(Case c) {
     }
     CALL("load_image", in, c.rows, c.cols);
     CALL("rotate_image", out, c.rows, c.cols, radians);
-    CALL("free_image");
     // Four weights of 8 bits, and float coordinates that run into the thousands.
     COMPARE(out, .absolute = 0.02);
+    if (c.steps > 1) {
+        radians = (float)random_between(3.2, 7);
+        rotate_on_cpu(in, want, c, radians, (Sampler){0});
+        CALL("rotate_image", out, c.rows, c.cols, radians);
+        COMPARE(out, .absolute = 0.02);
+    }
+    CALL("free_image");
 }
 
 static void budgets(Case c) {
@@ -105,13 +111,19 @@ const Exercise exercise = {
     .functions = {"void rotate_image(float *out, int rows, int cols, float radians)",
                   "void load_image(const float *in, int rows, int cols)", "void free_image(void)"},
     .run = run,
+    .names = {.steps = "calls"},
     .range = {.most = {.rows = 8192, .cols = 8192}},
     .cases = {{.rows = 1, .cols = 1, .note = "not turned"},
               {.rows = 3, .cols = 5, .note = "not turned"},
               {.rows = 6, .cols = 6, .variant = 90, .note = "by 90 degrees"},
               {.rows = 9, .cols = 14, .variant = 25, .note = "by 25 degrees"},
               {.rows = 33, .cols = 31, .variant = -110, .note = "by -110 degrees"},
-              {.rows = 83, .cols = 131, .variant = 7, .note = "by 7 degrees"}},
+              {.rows = 83, .cols = 131, .variant = 7, .note = "by 7 degrees"},
+              {.rows = 21,
+               .cols = 18,
+               .steps = 2,
+               .variant = 40,
+               .note = "by 40 degrees, and then by over 180"}},
     .budgets = budgets,
     .technique_case = {.rows = 128, .cols = 128, .variant = 25, .note = "by 25 degrees"},
     .timed_cases = {{.rows = 8192, .cols = 8192, .variant = 25},

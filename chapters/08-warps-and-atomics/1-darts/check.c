@@ -1,6 +1,8 @@
 // 08.1 Darts. All arithmetic is on integers, so the count must be exact.
 #include "check.h"
 
+enum { ANY_SEED, SEED_PASSES_INT, SEED_WRAPS };
+
 static int hits_on_cpu(uint32_t seed, int n) {
     int hits = 0;
     for (int i = 0; i < n; i++) {
@@ -17,6 +19,7 @@ static int hits_on_cpu(uint32_t seed, int n) {
 static void run(Case c) {
     work(0, 4.0 * c.n);
     uint32_t seed = (uint32_t)random_below(1 << 30);
+    if (c.variant) seed = (c.variant == SEED_WRAPS ? 0 : 1U << 31) - (uint32_t)c.n / 2;
     int *hits = OUTPUT(int, "hits", .count = 1);
     int *want = expected(hits);
     REFERENCE(*want = hits_on_cpu(seed, c.n));
@@ -52,7 +55,15 @@ const Exercise exercise = {
     .functions = {"void darts(unsigned seed, int n, int *hits)"},
     .run = run,
     .range = {.most = {.n = 1 << 30}, .exact = {.n = (1 << 25) + 1}}, // over 2^24 hits
-    .cases = {{.n = 1}, {.n = 31}, {.n = 32}, {.n = 33}, {.n = 256}, {.n = 257}, {.n = 10007}},
+    .cases = {{.n = 1},
+              {.n = 31},
+              {.n = 32},
+              {.n = 33},
+              {.n = 256},
+              {.n = 257},
+              {.n = 10007},
+              {.n = 5000, .variant = SEED_PASSES_INT, .note = "a seed just below 2^31"},
+              {.n = 5000, .variant = SEED_WRAPS, .note = "a seed just below 2^32"}},
     .budgets = budgets,
     .technique_case = {.n = 1 << 16},
     .timed_cases = {{.n = 1 << 28}},

@@ -43,6 +43,7 @@ static void run(Case c) {
     int *want_kept = expected(kept);
     if (c.variant == HALF) keys[0] = limit;           // not below it
     if (c.variant == HALF) keys[c.n - 1] = limit - 1; // only just below it
+    if (c.variant == HALF && c.n > 2) keys[1] = 0;    // which is a key like any other
     REFERENCE(*want_kept = compact_on_cpu(keys, c.n, limit, want));
     CALL("compact", keys, c.n, limit, out, kept);
     COMPARE(kept);
@@ -88,7 +89,7 @@ const Exercise exercise = {
     .functions = {"void compact(const unsigned *keys, int n, unsigned limit, unsigned *out, "
                   "int *count)"},
     .run = run,
-    .range = {.most = {.n = 1 << 26}},
+    .range = {.most = {.n = 1 << 26, .variant = MOST, .note = "most kept"}},
     .cases = {{.n = 1, .variant = ALL, .note = "all kept"},
               {.n = 31, .variant = HALF, .note = "half kept"},
               {.n = 100, .variant = NONE, .note = "none kept"},

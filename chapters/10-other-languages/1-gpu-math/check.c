@@ -5,7 +5,7 @@
 #include "check.h"
 
 enum { GPU_OK, GPU_BAD_ARGUMENT, GPU_NO_DEVICE, GPU_OUT_OF_MEMORY, GPU_FAILED };
-enum { HEALTHY, NO_GPU, ALLOCATIONS, OTHER_STEPS, NAMES, BAD_ARGUMENTS };
+enum { HEALTHY, NO_GPU, ALLOCATIONS, OTHER_STEPS, NAMES, BAD_ARGUMENTS, FRACTIONS };
 enum { NAME_BYTES = 256, SHORT_NAME_BYTES = 4 };
 
 static float *a, *b, *c;
@@ -28,6 +28,7 @@ static void fail_each(Injection what, int status, const char *call, Case shape) 
                 "gpu_matmul did not allocate, copy and launch. The device must do the work.");
         if (!injection_happened()) return;
         expect(status, got, call);
+        expect(GPU_OK, matmul(shape), "After a call that failed, gpu_matmul");
     }
 }
 
@@ -35,9 +36,11 @@ static void without_a_gpu(int *devices, char *name, Case shape) {
     if (!inject(NO_DEVICE, 0)) return;
     expect(GPU_OK, CALL("gpu_device_count", devices), "With no GPU, gpu_device_count");
     require(*devices == 0, "With no GPU, *count should be 0, but it is %d.", *devices);
-    inject(NO_DEVICE, 0);
-    expect(GPU_NO_DEVICE, CALL("gpu_device_name", 0, name, NAME_BYTES),
-           "With no GPU, gpu_device_name");
+    for (int device = -1; device <= 1; device++) {
+        inject(NO_DEVICE, 0);
+        expect(GPU_NO_DEVICE, CALL("gpu_device_name", device, name, NAME_BYTES),
+               "With no GPU, whatever the device's number, gpu_device_name");
+    }
     inject(NO_DEVICE, 0);
     expect(GPU_NO_DEVICE, matmul(shape), "With no GPU, gpu_matmul");
 }
@@ -54,6 +57,18 @@ static void ask_for_names(char *name) {
     require(part[SHORT_NAME_BYTES - 1] == 0 && memcmp(part, name, SHORT_NAME_BYTES - 1) == 0,
             "With a capacity of 4, name should hold \"%.3s\", and must end with a 0 in name[3].",
             name);
+
+    int length = (int)strlen(name);
+    const int capacities[] = {1, length, length + 1};
+    for (int i = 0; i < 3 && length + 1 < NAME_BYTES; i++) {
+        int capacity = capacities[i];
+        memset(part, '#', NAME_BYTES);
+        expect(GPU_OK, CALL("gpu_device_name", 0, part, capacity), "gpu_device_name");
+        require(part[capacity] == '#' && part[capacity - 1] == 0 &&
+                    memcmp(part, name, capacity - 1) == 0,
+                "With a capacity of %d, name should hold \"%.*s\" and a 0, and nothing after it.",
+                capacity, capacity - 1, name);
+    }
 }
 
 static void pass_bad_arguments(int devices, char *name) {
@@ -61,6 +76,7 @@ static void pass_bad_arguments(int devices, char *name) {
     expect(bad, CALL("gpu_device_count", NULL), "gpu_device_count(NULL)");
     expect(bad, CALL("gpu_device_name", 0, NULL, 8), "gpu_device_name(0, NULL, 8)");
     expect(bad, CALL("gpu_device_name", 0, name, 0), "gpu_device_name(0, name, 0)");
+    expect(bad, CALL("gpu_device_name", 0, name, -1), "gpu_device_name(0, name, -1)");
     expect(bad, CALL("gpu_device_name", -1, name, 8), "gpu_device_name(-1, name, 8)");
     expect(bad, CALL("gpu_device_name", devices, name, 8), "gpu_device_name(count, name, 8)");
     expect(bad, CALL("gpu_matmul", NULL, b, c, 1, 1, 1), "gpu_matmul(NULL, b, c, 1, 1, 1)");
@@ -69,6 +85,10 @@ static void pass_bad_arguments(int devices, char *name) {
     expect(bad, CALL("gpu_matmul", a, b, c, 0, 1, 1), "gpu_matmul(a, b, c, 0, 1, 1)");
     expect(bad, CALL("gpu_matmul", a, b, c, 1, 0, 1), "gpu_matmul(a, b, c, 1, 0, 1)");
     expect(bad, CALL("gpu_matmul", a, b, c, 1, 1, -1), "gpu_matmul(a, b, c, 1, 1, -1)");
+    expect(bad, CALL("gpu_matmul", a, b, c, 1, 1, 0), "gpu_matmul(a, b, c, 1, 1, 0)");
+    expect(bad, CALL("gpu_matmul", a, b, c, -1, 1, 1), "gpu_matmul(a, b, c, -1, 1, 1)");
+    expect(bad, CALL("gpu_matmul", a, b, c, 1, -1, 1), "gpu_matmul(a, b, c, 1, -1, 1)");
+    expect(bad, CALL("gpu_matmul", a, b, c, -1, -1, -1), "gpu_matmul(a, b, c, -1, -1, -1)");
 }
 
 static void multiply_on_cpu(float *product, Case shape) {
@@ -80,6 +100,8 @@ static void multiply_on_cpu(float *product, Case shape) {
 }
 
 static void check_arithmetic(Case shape) {
+    for (int i = 0; shape.variant == FRACTIONS && i < shape.rows * shape.inner; i++) a[i] /= 8;
+    for (int i = 0; shape.variant == FRACTIONS && i < shape.inner * shape.cols; i++) b[i] /= 4;
     float *want = expected(c);
     REFERENCE(multiply_on_cpu(want, shape));
     expect(GPU_OK, matmul(shape), "When nothing fails, gpu_matmul");
@@ -142,6 +164,7 @@ const Exercise exercise = {
               {SMALL, .variant = NO_GPU, .note = "the machine has no GPU"},
               {SMALL, .variant = NAMES, .note = "the name does not fit"},
               {SMALL, .variant = BAD_ARGUMENTS, .note = "null pointers and bad numbers"},
+              {SMALL, .variant = FRACTIONS, .note = "fractions"},
               {.rows = 129, .inner = 9, .cols = 83}},
     .technique_case = {.rows = 64, .inner = 32, .cols = 64},
     .may_download = true,

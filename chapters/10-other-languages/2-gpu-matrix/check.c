@@ -11,8 +11,9 @@ enum { MATRICES = 2, ROUNDS = 2, CALLS = MATRICES * ROUNDS };
 static float *values, *x, *y;
 static uint64_t *matrix; // The caller's Matrix *, which matrix_create fills in.
 
+// Quarters, so that every sum is exact.
 static void refill(float *array, int count) {
-    for (int i = 0; i < count && !in_probe(); i++) array[i] = (float)(1 + random_below(9));
+    for (int i = 0; i < count && !in_probe(); i++) array[i] = (float)(1 + random_below(9)) / 4;
 }
 
 static void multiply_on_cpu(const float *kept, float *product, Case c) {
@@ -60,12 +61,32 @@ static void fail_to_apply(uint64_t handle) {
     require(!injection_happened() || status == GPU_FAILED,
             "When its launch is refused, matrix_apply should return GPU_FAILED (4), not %d.",
             status);
+    for (int nth = 1; inject(FAIL_COPY, nth); nth++) {
+        status = (int)CALL("matrix_apply", handle, x, y).integer;
+        require(status == (injection_happened() ? GPU_FAILED : GPU_OK),
+                injection_happened()
+                    ? "When a copy fails, matrix_apply should return GPU_FAILED (4), not %d."
+                    : "Nothing failed in this call, but matrix_apply returned %d.",
+                status);
+        if (!injection_happened()) break;
+    }
+    inject(FAIL_COPY, 1); // Its error is left for the next call to ignore.
+    CALL("matrix_apply", handle, x, y);
 }
 
 static void pass_bad_arguments(uint64_t handle) {
     const char *message = "%s should return GPU_BAD_ARGUMENT.";
     require(CALL("matrix_create", values, 0, 1, matrix).integer == GPU_BAD_ARGUMENT, message,
             "With 0 rows, matrix_create");
+    require(*matrix == 0, "With 0 rows, matrix_create should set *matrix to NULL.");
+    require(CALL("matrix_create", values, 1, -1, matrix).integer == GPU_BAD_ARGUMENT, message,
+            "With -1 columns, matrix_create");
+    require(CALL("matrix_create", NULL, 1, 1, matrix).integer == GPU_BAD_ARGUMENT, message,
+            "matrix_create(NULL, 1, 1, matrix)");
+    require(CALL("matrix_create", values, 1, 1, NULL).integer == GPU_BAD_ARGUMENT, message,
+            "matrix_create(values, 1, 1, NULL)");
+    require(CALL("matrix_apply", handle, x, NULL).integer == GPU_BAD_ARGUMENT, message,
+            "matrix_apply(m, x, NULL)");
     require(CALL("matrix_apply", NULL, x, y).integer == GPU_BAD_ARGUMENT, message,
             "matrix_apply(NULL, x, y)");
     require(CALL("matrix_apply", handle, NULL, y).integer == GPU_BAD_ARGUMENT, message,
@@ -96,6 +117,9 @@ static void run(Case c) {
         require(*matrix != 0, "matrix_create returned GPU_OK, but left *matrix NULL.");
         handles[i] = *matrix;
     }
+    // A matrix of another shape comes and goes, which must not disturb these.
+    if (CALL("matrix_create", values, 1, 1, matrix).integer == GPU_OK)
+        CALL("matrix_destroy", *matrix);
     for (int i = 0; i < count && !in_probe(); i++) values[i] = -values[i];
 
     if (c.variant == FAILURES) fail_to_apply(handles[0]);

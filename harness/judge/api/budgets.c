@@ -291,6 +291,16 @@ static void forbid_downloads(Session *session) {
                  .advice = "The data is on the GPU already, and the work must be done there."});
 }
 
+// It is listed only if missed.
+static void forbid_host_arithmetic(CaseState *now, const Profile *profile) {
+    Budget budget = {"bytes of the result that the host worked out", .prerequisite = true,
+                     .at_most = floor(now->tally.compared_bytes / DOWNLOAD_FRACTION)};
+    budget.advice =
+        "No kernel stored these values. Every step of the work must be done on the GPU.";
+    double made = amount(&profile->totals, HOST_MADE_BYTES);
+    if (made > budget.at_most) record(now, &budget, made);
+}
+
 void judge_budgets(Session *session) {
     CaseState *now = &session->now;
     now->states_budgets = true;
@@ -298,6 +308,8 @@ void judge_budgets(Session *session) {
     if (!exercise.may_be_serial) require_parallelism(now, &profile);
     if (!exercise.may_be_serial && has_range() && !now->missed_budgets.count)
         require_real_blocks(now, &profile);
+    if (!exercise.may_be_serial && has_range() && !now->missed_budgets.count)
+        forbid_host_arithmetic(now, &profile);
     profile_free(&profile);
     if (!exercise.may_download) forbid_downloads(session);
     LIST_EACH(rule, now->budgets) rule->guard = true;

@@ -14,7 +14,9 @@ bool on_simulator(void) {
 }
 
 bool in_probe(void) {
-    return case_is_probe(session_of_check());
+    Session *session = session_of_check();
+    session->now.tally.knows_of_probe = true;
+    return case_is_probe(session);
 }
 
 bool inject(Injection what, int64_t n) {

@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "judge/api/buffers.h"
+#include "judge/api/probe_values.h"
 #include "judge/diagnosis/patterns.h"
 #include "judge/remote/messages.h"
 
@@ -109,6 +110,7 @@ void compare_buffer(Comparison comparison) {
     buffer->is_compared = true;
     if (case_is_probe(session) && buffer_end_is_untouched(session, buffer))
         session->now.tally.end_untouched = true;
+    if (case_is_probe(session)) probe_compare(session, buffer, comparison);
     if (session->mode == MODE_SIZING || case_is_probe(session)) return;
     if (!buffer->expected)
         author_error(session, "COMPARE(%s) comes before any expected()", buffer->name);

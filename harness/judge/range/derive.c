@@ -2,14 +2,18 @@
 //
 //   128 by 128              with the blocks and warps backwards
 //   65 by 67, three times   with inputs at the ends of their stated values
+//   64 by 30, 5 by 96, ...  the sweep: sizes at and beside round numbers, now larger, now smaller
 //   8,192 by 1, 1 by 8,192  thin, and exact
 //   8,192 by 8,192          a probe, in which only a sample of the blocks runs
+//   4,353 by 4,099          a probe in which the values of the last block are compared
 //   about 2,049 by 2,051    exact, and as large as the answer's cost allows
 #include "judge/range/derive.h"
 
 #include <math.h>
 
-enum { LONGEST_THIN_CASE = 8192, EXTREME_VOLUME = 4096 };
+#include "base/random.h"
+
+enum { LONGEST_THIN_CASE = 8192, EXTREME_VOLUME = 4096, LONGEST_REFERENCE_MS = 200 };
 enum { NO_SIZE = -1 };
 
 static int top(int size) {
@@ -133,9 +137,52 @@ bool shrink_shape(Case *shape) {
     return true;
 }
 
+// Near a power of two, or one and a half times one. Larger sizes are the likelier.
+static double sweep_size(double limit, uint64_t *random) {
+    static const int beside[] = {0, 0, 0, 0, -1, -2, -4, 1, 2, 3, 4, 8, 32};
+    double power = exp2(floor(sqrt(random_fraction(random)) * log2(2 * MAX(limit, 1))));
+    if (random_next(random) % 3 == 0) power *= 0.75;
+    return MAX(floor(power) + beside[random_next(random) % COUNT_OF(beside)], 1);
+}
+
+static Case drawn_shape(int step) {
+    uint64_t random = (uint64_t)step;
+    Case usual = usual_shape(), shape = smallest_shape();
+    double room = MAX(case_volume(usual) / (step ? 8 : 2), 16 * case_volume(shape));
+    int sizes[CASE_SIZES], count = 0;
+    for (int size = 0; size < CASE_SIZES; size++)
+        if (top(size) > bottom(size)) sizes[count++] = size;
+    for (int i = 0; i < count; i++) {
+        int size = sizes[(i + step) % count];
+        double limit = case_size(shape, size) * room / case_volume(shape);
+        if (count > 1) limit = MIN(limit, 2.0 * case_size(usual, size));
+        shape = raised(shape, size, step ? sweep_size(limit, &random) : limit);
+    }
+    if (shape.offset) shape.offset = exercise.cases[step % correctness_case_count()].offset;
+    return shape;
+}
+
+// An answer may treat each value of a size such as a radius differently. The others stay least.
+static Case shape_with_value(int nth) {
+    for (int size = 0; size < CASE_SIZES; size++) {
+        if (top(size) > FEW_VALUES || bottom(size) + nth * unit(size) > top(size)) continue;
+        Case shape = with_size(smallest_shape(), size, bottom(size) + nth * unit(size));
+        if (top(size) > bottom(size) && is_allowed(shape)) return shape;
+    }
+    return (Case){0};
+}
+
+Case sweep_shape(int step) {
+    if (step >= DRAWN_STEPS) return shape_with_value(step - DRAWN_STEPS);
+    Case shape = drawn_shape(step);
+    for (int earlier = 0; earlier < step; earlier++)
+        if (same_sizes(drawn_shape(earlier), shape)) return (Case){0};
+    return shape;
+}
+
 static void add(NumberedCases *cases, NumberedCase added) {
     LIST_EACH(known, *cases) {
-        if (added.kind == CASE_PROBE && known->kind >= CASE_THIN &&
+        if (added.kind == CASE_PROBE && !added.compares_end && known->kind >= CASE_THIN &&
             same_sizes(known->shape, added.shape))
             return;
     }
@@ -177,6 +224,18 @@ static void add_probes(NumberedCases *cases) {
     }
 }
 
+// Well beyond what a float can count, unless the reference would take too long there.
+static void add_compared_probe(NumberedCases *cases) {
+    Case shape = shape_of_volume(FIRST_INEXACT_FLOAT);
+    for (int size = 0; size < CASE_SIZES; size++)
+        if (top(size)) shape = raised(shape, size, case_size(shape, size) * 1.06);
+    if (!timed_case_count()) return;
+    double ms = exercise.cpu_ms * case_volume(shape) / case_volume(timed_case(0).shape);
+    if (ms > LONGEST_REFERENCE_MS) return;
+    add(cases,
+        (NumberedCase){.shape = shape, CASE_PROBE, .compares_end = true, .track_writers = true});
+}
+
 NumberedCases derived_cases(void) {
     NumberedCases cases = {0};
     add(&cases, (NumberedCase){.shape = usual_shape(), CASE_REORDERED, ORDER_BACKWARDS});
@@ -188,12 +247,14 @@ NumberedCases derived_cases(void) {
     Case small = shape_of_volume(MIN(EXTREME_VOLUME, case_volume(usual_shape()) / 4));
     for (Values values = VALUES_AT_ENDS; values <= VALUES_LOWEST; values++)
         add(&cases, (NumberedCase){.shape = small, CASE_EXTREME, ORDER_SHUFFLED, values});
+    add(&cases, (NumberedCase){.kind = CASE_SWEEP, ORDER_SHUFFLED});
     add_thin_cases(&cases);
     add_probes(&cases);
     // Its shape is chosen once the probes have shown what the answer costs.
     add(&cases, (NumberedCase){.kind = CASE_LARGE, ORDER_SHUFFLED});
     for (int i = 0; i < own_large_case_count(); i++)
         add(&cases, (NumberedCase){.shape = exercise.range.cases[i], CASE_LARGE, ORDER_SHUFFLED});
+    add_compared_probe(&cases);
     return cases;
 }
 

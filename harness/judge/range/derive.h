@@ -13,6 +13,9 @@ const char *range_mistake(void); // or NULL
 // The cheapest first, numbered on from the technique case.
 NumberedCases derived_cases(void);
 
+enum { DRAWN_STEPS = 32, FEW_VALUES = 64, SWEEP_STEPS = DRAWN_STEPS + FEW_VALUES };
+Case sweep_shape(int step); // its sizes are all 0 if there is none for this step
+
 double case_volume(Case shape); // the product of the sizes that the range lets vary
 // The largest shape of the range, with no round size, whose volume is about this or less.
 Case shape_of_volume(double volume);

@@ -5,84 +5,15 @@
 #include <stdlib.h>
 
 #include "judge/api/data_files.h"
+#include "judge/api/probe_values.h"
 #include "judge/cases.h"
 #include "judge/range/derive.h"
+#include "judge/range/progress.h"
 #include "judge/range/shortfall.h"
 #include "judge/stages.h"
 
-// What the large exact case may cost, and the rates that this is reckoned at. They are fixed, so
-// that its size is the same on every machine.
-static const double large_case_seconds = 0.4, named_case_seconds = 1.2;
-static const double instructions_per_second = 25e6, buffer_bytes_per_second = 300e6;
-static const double slow_lanes_per_second = 40e6; // of atomics and textures, which go one by one
-
-// What the cases so far have shown of the answer.
-typedef struct {
-    unsigned measures; // for falls_short
-    bool has_value_ranges;
-    double volume, seconds; // of the largest case that ran to its end, had it been exact
-    LIST(Case) probed;
-    double blocks_per_volume; // in the technique case
-} Progress;
-
-static void note_cost(const Session *session, Progress *progress) {
-    const CaseState *now = &session->now;
-    double volume = case_volume(now->numbered.shape);
-    if (now->tally.cut_short || volume < progress->volume) return;
-    progress->volume = volume;
-    progress->seconds = now->tally.buffer_bytes / buffer_bytes_per_second;
-    LIST_EACH(call, now->calls) {
-        const uint64_t *of = call->result.profile.totals.of;
-        uint64_t slow_lanes = of[GLOBAL_ATOMICS] + of[SHARED_ATOMICS] + of[TEXTURE_FETCHES];
-        progress->seconds += (double)of[WARP_INSTRUCTIONS] / instructions_per_second +
-                             (double)slow_lanes / slow_lanes_per_second;
-    }
-}
-
-static bool was_probed(const Progress *progress, Case shape) {
-    LIST_EACH(probed, progress->probed)
-        if (same_sizes(*probed, shape)) return true;
-    return false;
-}
-
-static double blocks_per_volume(const Session *session) {
-    double blocks = 0;
-    LIST_EACH(call, session->now.calls) blocks += (double)call->result.profile.totals.of[BLOCKS];
-    return blocks / case_volume(session->now.numbered.shape);
-}
-
-// A probe always runs the first block and the last. If the grid grows with the size, one of them
-// should write the output's end. If neither did, an index may have wrapped round.
-static bool may_have_wrapped(const Session *session, const Progress *progress) {
-    const CaseState *now = &session->now;
-    return now->tally.end_untouched && !now->tally.cut_short &&
-           case_volume(now->numbered.shape) == FIRST_INEXACT_FLOAT &&
-           blocks_per_volume(session) >= progress->blocks_per_volume;
-}
-
-static CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) {
-    CaseOutcome outcome = CASE_TOO_LARGE;
-    while (outcome == CASE_TOO_LARGE && !was_probed(progress, probe.shape)) {
-        outcome = case_probe(session, probe, QUICK_PROBE);
-        LIST_PUSH(progress->probed, probe.shape);
-        shrink_shape(&probe.shape);
-    }
-    bool has_own_values = session->now.numbered.kind != CASE_PROBE; // which may steer the work
-    if (outcome != CASE_PASSED || has_own_values) return outcome;
-    if (falls_short(session, progress->measures)) return CASE_FAILED;
-    if (!may_have_wrapped(session, progress)) return CASE_PASSED;
-    NumberedCase exact = session->now.numbered; // Only running every block can tell.
-    exact.kind = CASE_LARGE;
-    outcome = case_run(session, exact, 0);
-    LIST_EACH(finding, session->now.findings) {
-        if (finding->kind != FINDING_WRONG_OUTPUT) continue;
-        text_free(&finding->cause);
-        text_add(&finding->cause,
-                 "The grid has grown with the size, but no thread's index reaches the end. Is some "
-                 "part of the index kept in a short or a float, which is too small for it?");
-    }
-    return outcome;
-}
+// What the large exact case and the sweep may cost, by seconds_in_full().
+static const double large_case_seconds = 0.4, named_case_seconds = 1.2, sweep_seconds = 0.15;
 
 static bool start_runner(Session *session, NumberedCase numbered, StageReport *report) {
     const JudgeRequest *request = session->request;
@@ -98,45 +29,14 @@ static bool start_runner(Session *session, NumberedCase numbered, StageReport *r
     return true;
 }
 
-static Finding order_finding(const Finding *effect) {
-    Finding finding = finding_make(
-        FINDING_ORDER_DEPENDENT,
-        "A GPU starts blocks, and runs the warps of a block, in any order. Block 0 need not be "
-        "first, nor the last block last, so neither can clear or collect a total for the others: "
-        "do that before or after the launch. And "
-        "atomicAdd hands out places in the order of arrival, not of blockIdx.",
-        "the result is right when the blocks and warps run in order, and wrong when they do not");
-    finding.in_case = effect->in_case;
-    finding_point_at(&finding, finding_line(effect, 0), NULL);
-    return finding;
-}
-
-// The same case in the usual order tells whether the order was the cause, and who wrote what.
-static void explain_failure(Session *session, StageReport *report) {
-    NumberedCase again = session->now.numbered;
-    report_failure(session, report);
-    if (session->request->only_case) report->output = session->connection.output;
-    session->connection.output = (Text){0};
-    Finding *first = &report->failures.items[0];
-    if (excuses_answer(first->kind) || first->kind == FINDING_RACE) return;
-    if (again.order == ORDER_USUAL || !again.number) return;
-    again.order = ORDER_USUAL;
-    again.track_writers = true;
-    if (!session_restart(session)) return;
-    CaseOutcome outcome = case_run(session, again, 0);
-    if (outcome == CASE_FAILED) report_failure(session, report);
-    if (outcome != CASE_PASSED) return;
-    Findings effects = report->failures;
-    report->failures = (Findings){0};
-    LIST_PUSH(report->failures, order_finding(first));
-    LIST_PUSH(report->failures, LIST_LAST(effects));
-}
-
 static bool is_needed(const JudgeRequest *request, NumberedCase numbered,
                       const Progress *progress) {
     if (request->only_case == numbered.number) return true;
-    // With CASE=n, these two still run first: they size and calibrate the others.
-    if (request->only_case) return numbered.kind == CASE_REORDERED || numbered.kind == CASE_PROBE;
+    if (numbered.compares_end) return !request->only_case && progress->stores_are_final;
+    // With CASE=n, these still run first: they size and calibrate the others.
+    if (request->only_case)
+        return numbered.kind == CASE_REORDERED || numbered.kind == CASE_SWEEP ||
+               numbered.kind == CASE_PROBE;
     if (numbered.kind == CASE_EXTREME) return progress->has_value_ranges;
     return !request->quick || numbered.kind != CASE_LARGE;
 }
@@ -150,17 +50,44 @@ static Case large_shape(const Progress *progress) {
     return case_volume(named) <= volume ? named : shape_of_volume(volume);
 }
 
+// Of the technique case, for the probes.
+static void note_habits(const Session *session, Progress *progress) {
+    const Tally *tally = &session->now.tally;
+    progress->measures = measures_met(session);
+    progress->blocks_per_volume = blocks_per_volume(session);
+    progress->has_value_ranges = tally->has_value_ranges;
+    progress->stores_are_final = stores_are_final(session) && tally->host_bytes == 0 &&
+                                 8 * tally->compared_bytes >= tally->buffer_bytes;
+    Profile profile = case_profile(session, ANY_FUNCTION);
+    const uint64_t *of = profile.totals.of;
+    progress->copies_nothing =
+        (double)(of[MAPPED_LOAD_BYTES] + of[MAPPED_STORE_BYTES]) >= tally->host_bytes &&
+        !of[UPLOADS] && !of[DOWNLOADS];
+    profile_free(&profile);
+}
+
+static CaseOutcome run_sweep(Session *session, NumberedCase numbered, Progress *progress) {
+    double seconds = 0;
+    for (numbered.step = 0; numbered.step < SWEEP_STEPS; numbered.step++) {
+        if (seconds > sweep_seconds && numbered.step < DRAWN_STEPS) continue;
+        numbered.shape = sweep_shape(numbered.step);
+        if (same_sizes(numbered.shape, (Case){0})) continue;
+        CaseOutcome outcome = case_run(session, numbered, 0);
+        if (outcome != CASE_PASSED) return outcome;
+        seconds += seconds_in_full(session);
+        shares_learn(&progress->shares, session);
+    }
+    return CASE_PASSED;
+}
+
 static CaseOutcome run_derived(Session *session, NumberedCase numbered, Progress *progress) {
     if (numbered.kind == CASE_LARGE && same_sizes(numbered.shape, (Case){0}))
         numbered.shape = large_shape(progress);
-    CaseOutcome outcome = numbered.kind == CASE_PROBE ? run_probe(session, numbered, progress)
-                                                      : case_run(session, numbered, 0);
+    if (numbered.kind == CASE_SWEEP) return run_sweep(session, numbered, progress);
+    if (numbered.kind == CASE_PROBE) return run_probe(session, numbered, progress);
+    CaseOutcome outcome = case_run(session, numbered, 0);
     if (outcome == CASE_PASSED) note_cost(session, progress);
-    if (outcome == CASE_PASSED && numbered.kind == CASE_REORDERED) {
-        progress->measures = measures_met(session);
-        progress->blocks_per_volume = blocks_per_volume(session);
-        progress->has_value_ranges = session->now.tally.has_value_ranges;
-    }
+    if (outcome == CASE_PASSED && numbered.kind == CASE_REORDERED) note_habits(session, progress);
     return outcome;
 }
 

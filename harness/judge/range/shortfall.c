@@ -78,7 +78,9 @@ static Finding shortfall(Measure measure, double done, double need, const Launch
         FINDING_WRONG_OUTPUT,
         done > 0.999 * need
             ? "The last elements are left out. Is the number of blocks capped, or worked out in "
-              "float, which holds whole numbers only up to 16,777,216? Use (n + block - 1) / block."
+              "float, which holds whole numbers only up to 16,777,216? Use (n + block - 1) / "
+              "block. "
+              "Or does a product in the index overflow?"
             : "A grid that is fixed or capped needs a loop in the kernel that steps by the whole "
               "grid. Without one, launch enough blocks for every element. Or does an int overflow?",
         "with %s block%s of %s threads, the kernels %s at most %s %s %s", grouped(blocks).chars,

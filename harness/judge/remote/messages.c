@@ -12,7 +12,7 @@ static _Noreturn void runner_has_gone(Session *session) {
     Connection *connection = &session->connection;
     Findings *findings = &session->now.findings;
     connection_explain(connection, findings);
-    if (session->now.numbered.kind >= CASE_THIN && connection_hit_limit(connection))
+    if (session->now.numbered.kind >= CASE_SWEEP && connection_hit_limit(connection))
         case_stop(session, CASE_CUT_SHORT);
     case_stop(session, CASE_FAILED);
 }

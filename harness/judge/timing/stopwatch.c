@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "judge/api/buffers.h"
+#include "judge/api/probe_values.h"
 #include "judge/remote/messages.h"
 #include "judge/timing/speed.h"
 
@@ -44,7 +45,12 @@ static double reference_run_ms(const ReferenceClock *reference) {
 bool reference_again(void) {
     Session *session = session_of_check();
     ReferenceClock *reference = &session->now.reference;
-    if (session->mode == MODE_SIZING || case_is_probe(session)) return false;
+    if (session->mode == MODE_SIZING) return false;
+    if (case_is_probe(session)) {
+        if (!reference->runs++) return probe_reference_begin(session);
+        probe_reference_end(session);
+        return false;
+    }
     if (reference->runs > 0) {
         double ms = reference_run_ms(reference);
         reference->best_ms = MIN(reference->best_ms, ms);

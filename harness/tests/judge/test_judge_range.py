@@ -28,6 +28,25 @@ class WholeContract(unittest.TestCase):
             self.assertEqual(finding["case"]["shape"], "n = 16,777,217")
             self.assertEqual(lines_of(finding), [marked_line("range.cu", "launch")])
 
+    def test_one_capped_kernel_is_seen_beside_one_that_is_not(self):
+        finding = self.failure("second kernel capped")
+        self.assertIn("`add_one` stores at most", finding["message"])
+        self.assertEqual(lines_of(finding), [marked_line("range.cu", "second")])
+
+    def test_the_last_block_of_a_probe_has_its_values_compared(self):
+        finding = self.failure("float index")
+        self.assertIn("float", finding["cause"])
+        self.assertEqual(lines_of(finding), [marked_line("range.cu", "store")])
+
+    def test_sizes_between_the_listed_ones_are_tried(self):
+        finding = self.failure("pairs")
+        self.assertEqual(int(finding["case"]["shape"][4:].replace(",", "")) % 4, 2)
+        alone = self.failure("pairs", case=finding["case"]["number"])
+        self.assertEqual(alone["message"], finding["message"])
+
+    def test_what_an_earlier_call_left_is_not_blamed_on_the_order_of_blocks(self):
+        self.assertEqual(self.failure("remember")["pattern"], "left-over")
+
     def test_a_check_with_no_range_is_probed_at_its_timed_case(self):
         finding = self.failure("cap", judge=Judge("range_check.c", WITHOUT_RANGE=1))
         self.assertEqual(finding["case"]["shape"], "n = 33,554,432")

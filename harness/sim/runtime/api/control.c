@@ -8,6 +8,7 @@
 #include "os/mapping.h"
 #include "os/self.h"
 #include "sim/memory/written.h"
+#include "sim/observers/costs/host_made.h"
 #include "sim/observers/costs/technique.h"
 #include "sim/observers/debugger/debugger.h"
 #include "sim/observers/writers.h"
@@ -118,6 +119,7 @@ int warpwise_sim_last_writer(const void *address, SimWriter *writer) {
 void warpwise_sim_count_technique(int on) {
     LOCKED_CALL();
     technique_count(on);
+    host_made_count(on);
 }
 
 int warpwise_sim_repeat(void *address, size_t bytes, const void *pattern, size_t period) {
@@ -145,9 +147,21 @@ int warpwise_sim_end_injections(void) {
     return injections_end();
 }
 
+// A check passes on addresses that it got from the answer, and those may be bad.
+static bool open_result(const void *address, size_t bytes) {
+    pages_open((uintptr_t)address, bytes);
+    return os_is_readable((uintptr_t)address) && os_is_readable((uintptr_t)address + bytes - 1);
+}
+
+void warpwise_sim_caller_expects(const void *address, size_t bytes) {
+    LOCKED_CALL();
+    if (open_result(address, bytes)) host_made_expect(address, bytes);
+}
+
 void warpwise_sim_caller_reads(const void *address, size_t bytes) {
     LOCKED_CALL();
     pages_judge_result((uintptr_t)address, bytes);
+    if (open_result(address, bytes)) host_made_judge(address, bytes);
 }
 
 void warpwise_sim_report_leaks(void) {

@@ -3,8 +3,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum Way { PLAIN, LOOP, SHORT_INDEX, BY_TICKET, TOP_VALUE, ODD_SIZE, RACE, TWICE, PRINT };
+enum Way {
+    PLAIN,
+    LOOP,
+    SHORT_INDEX,
+    BY_TICKET,
+    TOP_VALUE,
+    ODD_SIZE,
+    RACE,
+    TWICE,
+    FLOAT_INDEX,
+    PRINT
+};
 __device__ int tickets;
+
+__global__ void copy_all(const int *x, int *y, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x;
+    if (i < n) y[i] = x[i];
+}
+
+__global__ void add_one(int *y, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x;
+    if (i < n) y[i]++;
+}
 
 __global__ void kernel(const int *x, int *y, int n, Way way) {
     __shared__ int ticket;
@@ -16,6 +37,7 @@ __global__ void kernel(const int *x, int *y, int n, Way way) {
     }
     for (int i = blockIdx.x * 256 + threadIdx.x; i < n; i += gridDim.x * 256) {
         int from = way == SHORT_INDEX ? i & 0xFFFF : (i + (block - blockIdx.x) * 256 + n) % n;
+        if (way == FLOAT_INDEX) from = min((int)(float)i, n - 1);
         int value = way == TWICE ? (x[from] + ((const volatile int *)x)[from]) / 2 : x[from];
         if (way == TOP_VALUE && value == (1 << 30) - 1) value = 0;
         if (way == ODD_SIZE && n == 77) value = -2;
@@ -31,11 +53,21 @@ static bool does(const char *name) {
 }
 
 extern "C" void increment(const int *x, int *y, int n) {
-    static const char *const names[] = {"", "fixed grid", "short index", "by ticket", "top value",
-                                        "odd size", "race", "read a copy twice", "print"};
+    static const char *const names[] = {
+        "",         "fixed grid", "short index",       "by ticket",   "top value",
+        "odd size", "race",       "read a copy twice", "float index", "print"};
     Way way = PLAIN;
     for (int i = 1; i <= PRINT; i++)
         if (does(names[i])) way = (Way)i;
+    static int largest;
+    largest = max(largest, n);
+    if (does("remember") && n < largest / 2 && n > 1) n--;
+    if (does("pairs") && n % 4 == 2 && n > 2) n--;
+    if (does("second kernel capped")) {
+        copy_all<<<(n + 255) / 256, 256>>>(x, y, n);
+        add_one<<<min((n + 255) / 256, 65535), 256>>>(y, n); // second
+        return;
+    }
     int blocks = way == LOOP ? 1024 : (n + 255) / 256, zero = 0, *copy = NULL;
     if (does("cap")) blocks = min(blocks, 65535);
     if (does("float")) blocks = (int)ceilf((float)n / 256);

@@ -1,0 +1,16 @@
+// In a probe with `compares_end`, the reference does run, and the end of each output is compared.
+#ifndef JUDGE_API_PROBE_VALUES_H
+#define JUDGE_API_PROBE_VALUES_H
+
+#include "judge/session.h"
+
+// Round the reference. The first returns false if it must be left out.
+bool probe_reference_begin(Session *session);
+void probe_reference_end(Session *session);
+
+// Whether all that the case's calls have stored so far is final, even if few blocks ran.
+bool stores_are_final(const Session *session);
+// Fails the case if a block has left a wrong value near the buffer's end.
+void probe_compare(Session *session, const Buffer *buffer, Comparison tolerance);
+
+#endif

@@ -1,0 +1,56 @@
+// A derived case has its blocks in another order, and follows larger cases in the same process.
+// If it fails, running it again without each of those tells which was the cause.
+#include "judge/cases.h"
+#include "judge/range/progress.h"
+#include "judge/stages.h"
+
+static Finding order_finding(const Finding *effect) {
+    Finding finding = finding_make(
+        FINDING_ORDER_DEPENDENT,
+        "A GPU starts blocks, and runs the warps of a block, in any order. Block 0 need not be "
+        "first, nor the last block last, so neither can clear or collect a total for the others: "
+        "do that before or after the launch. And "
+        "atomicAdd hands out places in the order of arrival, not of blockIdx.",
+        "the result is right when the blocks and warps run in order, and wrong when they do not");
+    finding.in_case = effect->in_case;
+    finding_point_at(&finding, finding_line(effect, 0), NULL);
+    return finding;
+}
+
+static void blame_earlier_calls(Finding *finding) {
+    text_free(&finding->cause);
+    text_add(&finding->cause,
+             "This case passes in a new process, and fails after other calls. Something is left "
+             "over from them: a __device__ or static variable keeps its value, so a call must not "
+             "read parts of it that only an earlier, larger call has set.");
+    if (finding->kind == FINDING_WRONG_OUTPUT) finding->pattern = "left-over";
+}
+
+static CaseOutcome run_alone(Session *session, NumberedCase numbered) {
+    return session_restart(session) ? case_run(session, numbered, 0) : CASE_CUT_SHORT;
+}
+
+void explain_failure(Session *session, StageReport *report) {
+    NumberedCase again = session->now.numbered;
+    report_failure(session, report);
+    if (session->request->only_case) report->output = session->connection.output;
+    session->connection.output = (Text){0};
+    Finding *first = &report->failures.items[0];
+    if (excuses_answer(first->kind) || first->kind == FINDING_RACE) return;
+    if (again.order == ORDER_USUAL || !again.number) return;
+    NumberedCase in_order = again;
+    in_order.order = ORDER_USUAL;
+    in_order.track_writers = true;
+    CaseOutcome outcome = run_alone(session, in_order);
+    if (outcome == CASE_FAILED) report_failure(session, report);
+    if (outcome != CASE_PASSED) return;
+    if (again.kind > CASE_REORDERED && again.kind <= CASE_THIN &&
+        run_alone(session, again) == CASE_PASSED) {
+        blame_earlier_calls(&LIST_LAST(report->failures));
+        return;
+    }
+    Findings effects = report->failures;
+    report->failures = (Findings){0};
+    LIST_PUSH(report->failures, order_finding(first));
+    LIST_PUSH(report->failures, LIST_LAST(effects));
+}

@@ -1,0 +1,126 @@
+// Say that in every small case a scan's third kernel stores all of `out`, and that in a probe its
+// 65,535 blocks can store a quarter at most. Then its grid has been capped, and it has no loop.
+//
+// A right answer can look like that too, if the kernel works on partial results of which there are
+// only so many. So it is sure only of what goes to the check's own buffers.
+#include "judge/range/kernel_shares.h"
+
+#include <math.h>
+
+#include "base/intern.h"
+
+enum { FEWEST_BYTES = 2048, FEWEST_CASES = 3 };
+static const double smallest_share = 1.0 / 16, smallest_sure_share = 1.0 / 3, steady = 1.5;
+
+static double bytes_in_case(const Session *session, ShareKind kind) {
+    double bytes = 0;
+    Role role = kind == SHARE_LOADED ? ROLE_INPUT : ROLE_OUTPUT;
+    LIST_EACH(buffer, session->now.buffers)
+        if (buffer->role == role || buffer->role == ROLE_IN_OUT)
+            bytes += (double)(buffer->rows * buffer->cols * element_size(buffer->type));
+    return bytes;
+}
+
+static double most_moved(const LaunchRecord *launch, ShareKind kind) {
+    const uint64_t *of = launch->counts.of;
+    if (kind == SHARE_OF_RESULTS || of[RESULT_CAPACITY] >= UNKNOWN_CAPACITY)
+        return (double)of[RESULT_CAPACITY];
+    bool loads = kind == SHARE_LOADED;
+    if (!launch->sampled) return (double)of[loads ? GLOBAL_LOAD_BYTES : GLOBAL_STORE_BYTES];
+    return (double)of[BLOCKS] * (double)of[loads ? MOST_BLOCK_LOADS : MOST_BLOCK_STORES];
+}
+
+static double moved_by(const Session *session, const char *kernel, ShareKind kind,
+                       const LaunchRecord **last) {
+    double bytes = 0;
+    LIST_EACH(call, session->now.calls) {
+        LIST_EACH(launch, call->result.profile.launches) {
+            if (!same_string(launch->kernel, kernel)) continue;
+            bytes += most_moved(launch, kind);
+            *last = launch;
+        }
+    }
+    return bytes;
+}
+
+static bool is_known(const KernelShares *shares, const char *kernel) {
+    LIST_EACH(share, shares->kernels)
+        if (same_string(share->kernel, kernel)) return true;
+    return false;
+}
+
+void shares_learn(KernelShares *shares, const Session *session) {
+    if (session->now.tally.buffer_bytes < FEWEST_BYTES) return;
+    LIST_EACH(call, session->now.calls) {
+        LIST_EACH(launch, call->result.profile.launches) {
+            if (is_known(shares, launch->kernel)) continue;
+            KernelShare share = {.kernel = interned(launch->kernel)};
+            for (ShareKind kind = 0; kind < SHARE_KINDS && !shares->cases; kind++)
+                share.least[kind] = INFINITY;
+            LIST_PUSH(shares->kernels, share);
+        }
+    }
+    LIST_EACH(share, shares->kernels) {
+        for (ShareKind kind = 0; kind < SHARE_KINDS; kind++) {
+            double part = moved_by(session, share->kernel, kind, &(const LaunchRecord *){NULL}) /
+                          MAX(bytes_in_case(session, kind), 1);
+            share->least[kind] = MIN(share->least[kind], part);
+            share->most[kind] = MAX(share->most[kind], part);
+        }
+    }
+    shares->cases++;
+}
+
+// A kernel that the small cases did not use may have taken over another's work.
+static bool is_comparable(const KernelShares *shares, const Session *session) {
+    LIST_EACH(call, session->now.calls) {
+        if (call->result.launches_left_out) return false;
+        LIST_EACH(launch, call->result.profile.launches)
+            if (!is_known(shares, launch->kernel)) return false;
+    }
+    return shares->cases >= FEWEST_CASES && !session->now.tally.cut_short;
+}
+
+static bool all_are_steady(const KernelShares *shares) {
+    LIST_EACH(share, shares->kernels) {
+        double most = share->most[SHARE_OF_RESULTS];
+        if (most >= smallest_sure_share && most > steady * share->least[SHARE_OF_RESULTS])
+            return false;
+    }
+    return true;
+}
+
+Laggard find_laggard(const KernelShares *shares, const Session *session) {
+    if (!is_comparable(shares, session)) return (Laggard){0};
+    for (ShareKind kind = 0; kind < SHARE_KINDS; kind++) {
+        LIST_EACH(share, shares->kernels) {
+            double least = share->least[kind], most = share->most[kind];
+            if (least < smallest_share || most > steady * least) continue;
+            Laggard laggard = {0};
+            laggard.needed = (least == most ? least : 0.8 * least) * bytes_in_case(session, kind);
+            laggard.done = moved_by(session, share->kernel, kind, &laggard.launch);
+            laggard.is_sure =
+                kind == SHARE_OF_RESULTS && least >= smallest_sure_share && all_are_steady(shares);
+            if (laggard.done > 0 && laggard.done + 1 < laggard.needed) return laggard;
+        }
+    }
+    return (Laggard){0};
+}
+
+Finding laggard_finding(Laggard laggard) {
+    const LaunchRecord *launch = laggard.launch;
+    int64_t blocks = (int64_t)launch->counts.of[BLOCKS];
+    Finding finding = finding_make(
+        FINDING_WRONG_OUTPUT,
+        "A grid that is fixed or capped needs a loop in the kernel that steps by the whole grid. "
+        "Without one, launch enough blocks for every element.",
+        "with %s block%s of %s threads, `%s` stores at most %s bytes, and this size takes %s or "
+        "more",
+        grouped(blocks).chars, plural(blocks),
+        grouped((int64_t)launch->block[0] * launch->block[1] * launch->block[2]).chars,
+        launch->kernel, grouped((int64_t)laggard.done).chars,
+        grouped((int64_t)laggard.needed).chars);
+    finding.pattern = "grid-too-small";
+    finding_point_at(&finding, launch->at, NULL);
+    return finding;
+}

@@ -1,0 +1,142 @@
+// Runs a probe, and follows up what it shows. Some signs are only likely to mean a mistake. Then
+// the smallest case that has the sign is run in full, which a right answer passes.
+#include "judge/cases.h"
+#include "judge/range/derive.h"
+#include "judge/range/progress.h"
+#include "judge/range/shortfall.h"
+
+static const double instructions_per_second = 25e6, buffer_bytes_per_second = 300e6;
+static const double slow_lanes_per_second = 40e6; // of atomics and textures, which go one by one
+static const double tensor_fmas_per_second = 1e9, launches_per_second = 5000;
+// For the exact cases that settle doubts: the time for all of them, and the buffers of one.
+static const double most_seconds_on_doubts = 3, most_bytes_in_doubt = 300e6;
+enum { MANY_LAUNCHES = 64 };
+enum { SMALLEST_DOUBTED_BYTES = 4 << 20 }; // the large case covers what is below
+
+double seconds_in_full(const Session *session) {
+    double seconds = session->now.tally.buffer_bytes / buffer_bytes_per_second;
+    LIST_EACH(call, session->now.calls) {
+        const uint64_t *of = call->result.profile.totals.of;
+        uint64_t slow_lanes = of[GLOBAL_ATOMICS] + of[SHARED_ATOMICS] + of[TEXTURE_FETCHES];
+        seconds += (double)of[WARP_INSTRUCTIONS] / instructions_per_second +
+                   (double)slow_lanes / slow_lanes_per_second +
+                   (double)of[TENSOR_FMAS] / tensor_fmas_per_second +
+                   (double)of[LAUNCHES] / launches_per_second;
+    }
+    return seconds;
+}
+
+void note_cost(const Session *session, Progress *progress) {
+    double volume = case_volume(session->now.numbered.shape);
+    uint64_t launches = 0;
+    LIST_EACH(call, session->now.calls) launches += call->result.profile.totals.of[LAUNCHES];
+    progress->most_launches = MAX(progress->most_launches, launches);
+    if (session->now.tally.cut_short || volume < progress->volume) return;
+    progress->volume = volume;
+    progress->seconds = seconds_in_full(session);
+}
+
+double blocks_per_volume(const Session *session) {
+    double blocks = 0;
+    LIST_EACH(call, session->now.calls) blocks += (double)call->result.profile.totals.of[BLOCKS];
+    return blocks / case_volume(session->now.numbered.shape);
+}
+
+static bool was_probed(const Progress *progress, Case shape) {
+    LIST_EACH(probed, progress->probed)
+        if (same_sizes(*probed, shape)) return true;
+    return false;
+}
+
+// Each launch is sampled by itself, so many must share the budget.
+static Sampling sampling_for(const Progress *progress) {
+    Sampling sampling = QUICK_PROBE;
+    sampling.budget = MAX(sampling.budget / (1 + progress->most_launches / MANY_LAUNCHES), 1);
+    return sampling;
+}
+
+static bool passes_as_probe(Session *session, NumberedCase numbered) {
+    return case_probe(session, numbered, QUICK_PROBE) == CASE_PASSED &&
+           session->now.numbered.kind == CASE_PROBE && !session->now.tally.cut_short;
+}
+
+// Of the case that has just been probed. CASE_TOO_LARGE if it would cost too much.
+static CaseOutcome run_in_full(Session *session, Progress *progress, const char *cause) {
+    NumberedCase exact = session->now.numbered;
+    double seconds = progress->seconds_on_doubts + seconds_in_full(session);
+    if (seconds > most_seconds_on_doubts || session->now.tally.buffer_bytes > most_bytes_in_doubt)
+        return CASE_TOO_LARGE;
+    progress->seconds_on_doubts = seconds;
+    exact.kind = CASE_LARGE;
+    exact.compares_end = exact.track_writers = false;
+    CaseOutcome outcome = case_run(session, exact, 0);
+    LIST_EACH(finding, session->now.findings) {
+        if (finding->kind != FINDING_WRONG_OUTPUT) continue;
+        text_free(&finding->cause);
+        text_add(&finding->cause, "%s", cause);
+    }
+    return outcome;
+}
+
+static CaseOutcome follow_laggard(Session *session, Progress *progress, Laggard laggard) {
+    if (laggard.is_sure) {
+        LIST_PUSH(session->now.findings, laggard_finding(laggard));
+        return CASE_FAILED;
+    }
+    NumberedCase numbered = session->now.numbered;
+    double keeps_up_to = case_volume(numbered.shape) * laggard.done / laggard.needed;
+    for (Case half = numbered.shape; shrink_shape(&half) && case_volume(half) > keeps_up_to;)
+        numbered.shape = half;
+    if (!passes_as_probe(session, numbered)) return CASE_PASSED;
+    CaseOutcome outcome = run_in_full(
+        session, progress,
+        "One of the kernels does no more at this size than at a smaller one. A grid that is fixed "
+        "or capped needs a loop in the kernel that steps by the whole grid.");
+    return outcome == CASE_FAILED ? CASE_FAILED : CASE_PASSED;
+}
+
+// A probe always runs the first block and the last. If the grid grows with the size, one of them
+// should write the output's end. So it should if it does at a smaller size. If neither did, an
+// index may have wrapped round.
+static CaseOutcome follow_untouched_end(Session *session, Progress *progress) {
+    const CaseState *now = &session->now;
+    NumberedCase suspect = now->numbered, half = suspect;
+    bool has_wrapped = case_volume(suspect.shape) == FIRST_INEXACT_FLOAT &&
+                       blocks_per_volume(session) >= progress->blocks_per_volume;
+    while (!has_wrapped && now->tally.buffer_bytes > 2 * SMALLEST_DOUBTED_BYTES) {
+        suspect = half;
+        if (!shrink_shape(&half.shape) || !passes_as_probe(session, half) || !now->tally.sampled)
+            return CASE_PASSED;
+        has_wrapped = !now->tally.end_untouched;
+    }
+    if (!has_wrapped || !passes_as_probe(session, suspect)) return CASE_PASSED;
+    CaseOutcome outcome =
+        run_in_full(session, progress,
+                    "At this size no thread's index reaches the end. Does a product in the index "
+                    "overflow, or is a part of it kept in a short or a float?");
+    return outcome == CASE_FAILED ? CASE_FAILED : CASE_PASSED;
+}
+
+CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) {
+    const CaseState *now = &session->now;
+    CaseOutcome outcome = CASE_TOO_LARGE;
+    probe.copies_nothing = progress->copies_nothing;
+    if (probe.compares_end) return case_probe(session, probe, QUICK_PROBE);
+    while (outcome == CASE_TOO_LARGE && !was_probed(progress, probe.shape)) {
+        outcome = case_probe(session, probe, sampling_for(progress));
+        LIST_PUSH(progress->probed, probe.shape);
+        shrink_shape(&probe.shape);
+    }
+    // The blocks of a fixed grid may have time to finish at half the size.
+    bool is_light = now->tally.flops <= now->tally.bytes && now->numbered.kind == CASE_PROBE;
+    if (outcome == CASE_PASSED && now->tally.cut_short && now->tally.end_untouched && is_light &&
+        !was_probed(progress, probe.shape))
+        outcome = case_probe(session, probe, sampling_for(progress));
+    if (outcome == CASE_PASSED) note_cost(session, progress);
+    bool has_own_values = now->numbered.kind != CASE_PROBE; // which may steer the work
+    if (outcome != CASE_PASSED || has_own_values || now->tally.cut_short) return outcome;
+    if (falls_short(session, progress->measures)) return CASE_FAILED;
+    Laggard laggard = find_laggard(&progress->shares, session);
+    if (laggard.launch) return follow_laggard(session, progress, laggard);
+    return now->tally.end_untouched ? follow_untouched_end(session, progress) : CASE_PASSED;
+}

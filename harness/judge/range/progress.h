@@ -1,0 +1,30 @@
+// What the derived cases so far have shown of the answer.
+#ifndef JUDGE_RANGE_PROGRESS_H
+#define JUDGE_RANGE_PROGRESS_H
+
+#include "judge/range/kernel_shares.h"
+#include "judge/stage_process.h"
+
+typedef struct {
+    unsigned measures; // for falls_short
+    KernelShares shares;
+    bool has_value_ranges, stores_are_final, copies_nothing;
+    double volume, seconds; // of the largest case that ran to its end, had it been exact
+    uint64_t most_launches; // in one case
+    LIST(Case) probed;
+    double blocks_per_volume; // in the technique case
+    double seconds_on_doubts; // that exact cases took, to settle what probes made likely
+} Progress;
+
+// probes.c
+double blocks_per_volume(const Session *session);
+// What the simulator would take for all of the case that has just run. The rates behind it are
+// fixed, so that what follows from it is the same on every machine.
+double seconds_in_full(const Session *session);
+void note_cost(const Session *session, Progress *progress); // of the case that has just passed
+CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress);
+
+// explanation.c: reports the case that has just failed, and why it did where earlier ones passed.
+void explain_failure(Session *session, StageReport *report);
+
+#endif
