@@ -222,6 +222,14 @@ static void add_probes(NumberedCases *cases) {
         if (is_allowed(long_usual) && case_size(long_usual, size) < case_size(thin, size))
             add(cases, (NumberedCase){.shape = long_usual, CASE_PROBE});
     }
+    // With one size least, as in a product whose `inner` is 1, blocks are many and yet short.
+    for (int least = 0; least < CASE_SIZES; least++) {
+        Case flat = smallest;
+        for (int size = 0; size < CASE_SIZES; size++)
+            if (size != least && top(size)) flat = raised(flat, size, INFINITY);
+        if (top(least) > bottom(least) && !same_sizes(flat, smallest))
+            add(cases, (NumberedCase){.shape = flat, CASE_PROBE});
+    }
 }
 
 // Well beyond what a float can count, unless the reference would take too long there.
