@@ -12,11 +12,13 @@
 #include <string.h>
 
 enum { MOST_PREDICATED_SLOTS = 7, LARGEST_UNROLLED_ROUND = 70, UNROLLED_COPIES = 4 };
+enum { REPEATED_DIVISION_SLOTS = 11, SIGN_SLOTS = 4 };
 
 typedef struct {
     uint32_t reads, writes;
     uint32_t set_at, read_at; // the last time
     bool varies;              // from lane to lane
+    bool has_reciprocal;      // from an earlier division by it
 } Usage;
 
 typedef struct {
@@ -127,7 +129,9 @@ static bool folds_into_reader(const Lowering *lowering, const Instruction *in) {
     if (is_wide_product(in) || (in->opcode == OP_SHL && type_bits(in->type) == 64))
         return reader->opcode == OP_ADD;
     if (result->reads != 1 || type_bits(in->type) != 32) return false;
-    bool adds = in->opcode == OP_ADD || in->opcode == OP_SUB || in->opcode == OP_SHL;
+    bool shifts = in->opcode == OP_SHL ||
+                  (in->opcode == OP_SHR && is_constant(lowering->function, in->sources[1]));
+    bool adds = in->opcode == OP_ADD || in->opcode == OP_SUB || shifts;
     bool is_logic = in->opcode >= OP_AND && in->opcode <= OP_NOT;
     bool fits = adds ? reader->opcode == OP_ADD || reader->opcode == OP_SUB
                      : is_logic && reader->opcode >= OP_AND && reader->opcode <= OP_NOT;
@@ -220,8 +224,30 @@ static void hoist_divisors(Lowering *lowering, uint32_t top, uint32_t latch) {
         const Usage *divisor = &lowering->usage[lowering->code[i].sources[1].value];
         if (lowered->kind != WORK_OF_INTEGER_DIVISION || divisor->set_at >= top) continue;
         lowered->kind = WORK_OF_REPEATED_DIVISION;
-        lowered->slots = 11;
+        lowered->slots = REPEATED_DIVISION_SLOTS;
     }
+}
+
+static void reuse_reciprocal(Lowering *lowering, const Instruction *in, Lowered *lowered) {
+    Usage *divisor = &lowering->usage[in->sources[1].value];
+    if (lowered->kind == WORK_OF_INTEGER_DIVISION && divisor->has_reciprocal) {
+        lowered->kind = WORK_OF_REPEATED_DIVISION;
+        lowered->slots = REPEATED_DIVISION_SLOTS;
+    }
+    divisor->has_reciprocal |= lowered->kind == WORK_OF_INTEGER_DIVISION;
+    for (int k = 0; k < in->result_count; k++)
+        lowering->usage[in->results[k].value].has_reciprocal = false;
+}
+
+// The card has the prices for signed divisions, and for counting the bits of 32-bit words.
+static void find_share(const Instruction *in, Lowered *lowered) {
+    bool divides_words =
+        lowered->kind == WORK_OF_INTEGER_DIVISION || lowered->kind == WORK_OF_REPEATED_DIVISION;
+    bool counts_bits = lowered->kind == WORK_OF_SPECIAL && in->opcode != OP_CVT && !is_floating(in->type);
+    lowered->share = divides_words && !is_signed(in->type)     ? 1 - SIGN_SLOTS / lowered->slots
+                     : counts_bits && type_bits(in->type) == 64 ? 2
+                                                                : 1;
+    lowered->slots *= lowered->share;
 }
 
 // As in `while (atomicCAS(lock, 0, 1))`: nothing that the loop does changes what the atomic is
@@ -275,6 +301,9 @@ Lowered *lower(const Function *function) {
         Lowered *lowered = &lowering.lowered[i];
         *lowered = (Lowered){kind, slots_of(&lowering, in, kind), .issued_as = i,
                              .is_uniform = !varies_by_lane(&lowering, in->base)};
+        reuse_reciprocal(&lowering, in, lowered);
+        if (kind == WORK_OF_MEMORY && in->vector > 1 && type_bits(in->type) < 32)
+            lowered->unpacking = (uint8_t)(in->vector - (in->opcode == OP_ST));
         bool scales =
             in->opcode == OP_ADD && is_wide_product(definition_of(&lowering, in->sources[1]));
         if (scales) lowered->kind = WORK_OF_MULTIPLY;
@@ -289,6 +318,7 @@ Lowered *lower(const Function *function) {
         hoist_divisors(&lowering, lowering.code[i].targets[0], i);
         unroll_counted_loop(&lowering, lowering.code[i].targets[0], i);
     }
+    for (uint32_t i = 0; i < count; i++) find_share(&lowering.code[i], &lowering.lowered[i]);
     free(lowering.usage);
     return lowering.lowered;
 }

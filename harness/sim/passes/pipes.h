@@ -46,6 +46,8 @@ typedef struct {
     uint32_t issued_as;  // the branch that would skip it, where ptxas predicates it; else itself
     uint32_t loop_top;   // on the jump back of a loop that ptxas unrolls,
     uint8_t copies;      // and how many rounds it then does at once; else 0
+    float share;         // of the card's price for a division or a special function
+    uint8_t unpacking;   // integer instructions that take a vector's bytes or halves apart
     bool is_uniform;     // an access whose address is provably the same in every lane
     bool is_wide;        // a product of 64 bits, which takes its pipe twice
     bool spins;          // in a loop that goes round until another thread has done something

@@ -42,9 +42,11 @@ static void price_instruction(const Card *card, StepLoad *load, double issued) {
     // The card has the whole price of a division or a special function, and of the others one
     // slot's.
     bool is_whole = is_division(kind) || kind == WORK_OF_SPECIAL;
-    double units = is_whole ? 1 : load->lowered.slots * (load->lowered.is_wide ? 2 : 1);
+    double units = is_whole ? load->lowered.share : load->lowered.slots * (load->lowered.is_wide ? 2 : 1);
     load->ns[ON_ISSUE] = issued * load->lowered.slots * card->float_arithmetic.ns;
     load->ns[pipes[kind].resource] = issued * units * cost->ns;
+    load->ns[ON_ISSUE] += issued * load->lowered.unpacking * card->float_arithmetic.ns;
+    load->ns[ON_INTEGER] += issued * load->lowered.unpacking * card->integer.ns;
     load->latency = cost->latency * fmin(units, 2);
     if (kind == WORK_OF_SPECIAL)
         load->latency += (load->lowered.slots - 1) * card->float_arithmetic.latency;
@@ -223,9 +225,15 @@ static void find_slowest_warps(Workload *workload, const Counts *counts) {
         slowest += (double)block->slowest_warp_instructions;
     }
     workload->slowest_in_block = mean > 0 ? slowest / mean : 1;
+    // A warp's own count takes in the steps that stand for parts of one instruction.
+    double steps = 0;
+    for (size_t i = 0; i < workload->traffic.launch->kernel->code->step_count; i++) {
+        const StepLoad *load = &workload->steps[i];
+        if (load->runs && (load->step->run || !(load->step->in->flags & FLAG_SYNTHETIC)))
+            steps += load->runs;
+    }
     workload->slowest_in_grid = (double)counts->of[BUSIEST_WARP_INSTRUCTIONS] * workload->blocks *
-                                workload->warps_per_block /
-                                fmax((double)counts->of[WARP_INSTRUCTIONS], 1);
+                                workload->warps_per_block / fmax(steps, 1);
 }
 
 Workload workload_of(const Launch *launch, const LaunchResult *result, double resident_blocks,
