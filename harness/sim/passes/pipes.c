@@ -243,8 +243,9 @@ static void reuse_reciprocal(Lowering *lowering, const Instruction *in, Lowered 
 static void find_share(const Instruction *in, Lowered *lowered) {
     bool divides_words =
         lowered->kind == WORK_OF_INTEGER_DIVISION || lowered->kind == WORK_OF_REPEATED_DIVISION;
-    bool counts_bits = lowered->kind == WORK_OF_SPECIAL && in->opcode != OP_CVT && !is_floating(in->type);
-    lowered->share = divides_words && !is_signed(in->type)     ? 1 - SIGN_SLOTS / lowered->slots
+    bool counts_bits =
+        lowered->kind == WORK_OF_SPECIAL && in->opcode != OP_CVT && !is_floating(in->type);
+    lowered->share = divides_words && !is_signed(in->type)      ? 1 - SIGN_SLOTS / lowered->slots
                      : counts_bits && type_bits(in->type) == 64 ? 2
                                                                 : 1;
     lowered->slots *= lowered->share;

@@ -15,10 +15,11 @@ typedef struct {
     double requests;
     double distinct_bytes; // of whole fetches or sectors
     double dram_bytes;
-    double private_share; // of a block's bytes, how many no other block touches
+    double private_share; // of a block's bytes, how many no other block or flow touches
     double lone_share;    // of its trips to DRAM, how many have their line to themselves
     double partial_share; // of the sectors written, how many must be read first
-    bool is_scattered;
+    bool is_scattered;    // a request touches many lines
+    bool is_random;       // and one block goes all over its range
 } Flow;
 
 // One instruction's requests, over the whole launch.
@@ -52,6 +53,9 @@ static inline bool is_local_line(uint64_t line) {
 static inline unsigned sectors_moved(unsigned sectors, bool writes) {
     return writes ? sectors : sectors | (sectors & 5) << 1 | (sectors & 10) >> 1;
 }
+
+// The share of some data that is still in L2 when its turn comes again, `bytes` later.
+double share_kept(const Card *card, double bytes, bool is_random);
 
 // l2.c fills the flows, and remembers what the launch leaves in L2. Then l1.c fills the sites.
 void find_flows(Traffic *traffic);

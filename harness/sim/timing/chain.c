@@ -5,7 +5,8 @@
 //     x = a[i];  y = b[i];  z = table[x];
 //
 // waits for memory twice, not three times. A load does not pass a store that may be to the same
-// place, nor a barrier. Each such stretch of code is timed once, and counted as often as it ran.
+// place, nor a barrier, nor an exact division, which hides a branch for odd operands. Each such
+// stretch of code is timed once, and counted as often as it ran.
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ typedef struct {
     double copies_ready;
     double *ready;       // by value
     double start, last;  // of the stretch: when it began, and when its latest instruction did
+    double divided;      // when the latest exact division was done
     double all_ready;    // when every result so far is there
     double stored_at[2]; // the latest store: to shared memory, and to any other
     double own[RESOURCE_COUNT]; // what the stretch takes of each pipe
@@ -72,7 +74,9 @@ static void issue(Walk *walk, const StepLoad *load, double share) {
     Instruction *in = (Instruction *)load->step->in;
     WorkKind kind = load->lowered.kind;
     Operand *operands[MAX_OPERANDS];
-    double at = walk->start, latency = load->latency;
+    bool hides_branch =
+        is_division(kind) && kind != WORK_OF_INTEGER_DIVISION && kind != WORK_OF_REPEATED_DIVISION;
+    double at = fmax(walk->start, walk->divided), latency = load->latency;
     for (int k = operands_read(in, operands); k-- > 0;)
         at = fmax(at, walk->ready[operands[k]->value]);
     if (kind == WORK_OF_MEMORY && in->space != SPACE_CONST) {
@@ -101,6 +105,7 @@ static void issue(Walk *walk, const StepLoad *load, double share) {
     double ready =
         at + share * fmax(0, latency - fmin(load->ns[ON_ISSUE] * per_run, load->latency));
     if (load->lowered.slots) walk->last = fmax(walk->last, at);
+    if (hides_branch) walk->divided = ready;
     for (int k = operands_written(in, operands); k-- > 0;) walk->ready[operands[k]->value] = ready;
     walk->ready[0] = 0;
     if (load->lowered.result_is_used) walk->all_ready = fmax(walk->all_ready, ready);

@@ -47,13 +47,16 @@ static double bytes_lost(Replay *replay, const Place *place, const Flow *flow, u
     LineEntry *entry = line_table_entry(&replay->l2, 2 * line + flow->writes);
     if (entry->owner != place->block->rank) entry->sectors = 0;
     sectors = sectors_moved(sectors, flow->writes);
-    double since = replay->l2_clock - entry->stamp, size = replay->traffic->card->l2_bytes;
+    const Card *card = replay->traffic->card;
+    double since = replay->l2_clock - entry->stamp;
     double again = SECTOR_BYTES * lane_count(sectors & entry->sectors);
-    replay->l2_clock += SECTOR_BYTES * lane_count(sectors & ~entry->sectors) * flow->private_share *
-                        replay->l2_crowd;
+    // What is touched often must count only once in the time that L2 takes to fill.
+    double bytes = SECTOR_BYTES * lane_count(sectors & ~entry->sectors) +
+                   again * fmin(1, since / card->l2_bytes_held);
+    replay->l2_clock += bytes * flow->private_share * replay->l2_crowd;
     *entry = (LineEntry){entry->key, replay->l2_clock, place->block->rank,
                          (uint16_t)(entry->sectors | sectors), 0};
-    return since > size ? again * (1 - size / since) : 0;
+    return again * (1 - share_kept(card, since, flow->is_scattered));
 }
 
 static double l2_ns(const Card *card, AccessKind kind, const LineAccess *access, double sectors) {
@@ -72,7 +75,7 @@ static size_t replay_request(Replay *replay, const Place *place, const WarpTrace
     AccessKind kind = replay->traffic->launch->kernel->code->sites.items[number]->kind;
     SiteTraffic *site = &replay->traffic->sites[number];
     bool waits = replay->skips_l1[number],
-         overflows_l2 = replay->traffic->footprint > card->l2_bytes;
+         overflows_l2 = replay->traffic->footprint > card->l2_bytes_held;
     size_t end = at;
     do {
         const LineAccess *access = &warp->items[end];

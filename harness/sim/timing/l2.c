@@ -25,6 +25,7 @@ static const double REVISITING = 1.1; // bytes touched, over the range that they
 // What some blocks added to those before them.
 typedef struct {
     double requests, lines, new_bytes, new_lines, stored_bytes;
+    uint64_t lowest_line, highest_line;
 } Growth;
 
 // One flow's sample.
@@ -45,10 +46,10 @@ static struct {
 static size_t left_count;
 static double bytes_so_far;
 
-// The share of some data that is still in L2 when its turn comes again, `bytes` later. Data that is
-// swept in order is pushed out just before it is needed, so far less of it stays.
-static double share_kept(const Card *card, double bytes, bool is_scattered) {
-    return pow(fmin(1, card->l2_bytes_held / fmax(bytes, 1)), is_scattered ? 1 : 4);
+// Data that is swept in order is pushed out just before it is needed, so far less of it stays.
+double share_kept(const Card *card, double bytes, bool is_random) {
+    double share = bytes > card->l2_bytes_held ? card->l2_bytes_held / bytes : 1;
+    return is_random ? share : share * share * share * share;
 }
 
 static void add_block(const Traffic *traffic, LineTable *seen, const BlockTrace *block,
@@ -61,7 +62,9 @@ static void add_block(const Traffic *traffic, LineTable *seen, const BlockTrace 
             LineEntry *entry = line_table_entry(seen, 2 * access->line + flow->writes);
             unsigned sectors = sectors_moved(access->sectors, flow->writes);
             growth->requests += access->wavefronts > 0;
-            growth->lines++;
+            growth->lowest_line =
+                growth->lines++ ? MIN(growth->lowest_line, access->line) : access->line;
+            growth->highest_line = MAX(growth->highest_line, access->line);
             growth->stored_bytes += access->bytes;
             growth->new_lines += !entry->sectors;
             growth->new_bytes += SECTOR_BYTES * lane_count(sectors & ~entry->sectors);
@@ -82,9 +85,13 @@ static double bytes_per_request(Growth growth) {
 }
 
 static Growth since(Growth now, Growth then) {
-    return (Growth){now.requests - then.requests, now.lines - then.lines,
-                    now.new_bytes - then.new_bytes, now.new_lines - then.new_lines,
-                    now.stored_bytes - then.stored_bytes};
+    return (Growth){now.requests - then.requests,
+                    now.lines - then.lines,
+                    now.new_bytes - then.new_bytes,
+                    now.new_lines - then.new_lines,
+                    now.stored_bytes - then.stored_bytes,
+                    now.lowest_line,
+                    now.highest_line};
 }
 
 // What a block brings, when those before it on the axis have been: by the second half of the run.
@@ -127,6 +134,8 @@ static void settle_sample(const Traffic *traffic, Flow *flow, Sample *sample) {
     double first = sample->first.requests > 0 ? bytes_per_request(sample->first) : LINE_BYTES;
     sample->block_bytes = first * flow->requests / (double)block_count(traffic->launch);
     flow->is_scattered = sample->run.lines > SCATTERED_LINES * sample->run.requests;
+    uint64_t reach = (sample->first.highest_line - sample->first.lowest_line + 1) * LINE_BYTES;
+    flow->is_random = flow->is_scattered && 2 * reach > flow->high - flow->low;
     Growth near = flow->is_scattered ? sample->first : sample->run;
     double trips = near.new_bytes / (flow->writes ? SECTOR_BYTES : FETCH_BYTES);
     flow->lone_share = trips > 0 ? fmax(0, 2 * near.new_lines / trips - 1) : 0;
@@ -162,7 +171,7 @@ static double share_left(const Traffic *traffic, const Flow *flow) {
     double best = 0;
     for (size_t i = 0; i < MIN(left_count, REMEMBERED_FLOWS); i++) {
         double common = (double)MIN(flow->high, left[i].high) - (double)MAX(flow->low, left[i].low);
-        double kept = share_kept(traffic->card, bytes_so_far - left[i].since, flow->is_scattered);
+        double kept = share_kept(traffic->card, bytes_so_far - left[i].since, flow->is_random);
         best = fmax(best, kept * common / (double)(flow->high - flow->low));
     }
     return best;
@@ -210,14 +219,15 @@ static void count_dram_bytes(Traffic *traffic, const Sample *samples) {
         double kept = flow->writes ? share_kept(traffic->card, traffic->footprint, false)
                                    : share_left(traffic, flow);
         flow->dram_bytes = flow->distinct_bytes * (1 - kept) +
-                           again * (1 - share_kept(traffic->card, revisited, flow->is_scattered));
+                           again * (1 - share_kept(traffic->card, revisited, flow->is_random));
         // A small table that every block reads stays, whatever else goes through.
         if (again <= flow->distinct_bytes || revisited > traffic->card->l2_bytes_held)
             flow->dram_bytes +=
                 bytes_along(launch, &lossy, 3) - bytes_along(launch, &samples[f], 3);
         double unshared = samples[f].block_bytes * (double)block_count(launch);
         flow->private_share = unshared > 0 ? fmin(1, flow->distinct_bytes / unshared) : 1;
-        if (flow->writes && is_also_read(traffic, flow)) flow->partial_share = 0;
+        if (flow->writes && is_also_read(traffic, flow))
+            flow->partial_share = flow->private_share = 0;
     }
 }
 

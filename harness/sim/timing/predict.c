@@ -7,20 +7,24 @@
 #include "sim/timing/workload.h"
 
 enum { ROUNDS_TO_DRIFT = 4 };
+static const double SPREAD = 0.75; // each doubling of the resident blocks hides less than the last
 
 // A block that never has to queue.
 typedef struct {
     double ns;
-    double parts; // that go their own way: its warps drift apart only in a loop without barriers
+    double
+        parts; // that go their own way: its warps drift apart only in a long loop between barriers
 } LoneBlock;
 
 static double wave_ns(const Workload *workload, const double *busy, double blocks_each,
                       double blocks_in_all, LoneBlock block) {
     const Card *card = workload->traffic.card;
-    double p = 1 + log2(blocks_each * block.parts), sum = pow(block.ns, p);
+    double p = 1 + pow(log2(blocks_each * block.parts), SPREAD),
+           sum = pow(block.ns, p) + pow(blocks_in_all * card->block, p);
     for (int r = 0; r < RESOURCE_COUNT; r++) {
-        if (r == ON_SHARED) continue;
-        double all = r == ON_L1 ? busy[ON_L1] + busy[ON_SHARED] : busy[r];
+        if (r == ON_SHARED || r == ON_ATOMICS) continue;
+        // Shared memory has L1's banks, and atomics take turns in L2.
+        double all = busy[r] + (r == ON_L1 ? busy[ON_SHARED] : r == ON_L2 ? busy[ON_ATOMICS] : 0);
         double blocks = r < ON_LINK ? blocks_in_all : blocks_each * card->multiprocessors;
         // A warp's own turns are in its chain already. Each scheduler has its own pipes.
         double warps = blocks_each * workload->warps_per_block;
@@ -39,6 +43,13 @@ static double closing_atomics_ns(const Workload *workload) {
                             workload->blocks);
 }
 
+static double barriers_each(const Workload *workload) {
+    double runs = 0;
+    for (size_t i = 0; i < workload->traffic.launch->kernel->code->step_count; i++)
+        if (workload->steps[i].lowered.kind == WORK_OF_BARRIER) runs += workload->steps[i].runs;
+    return runs / workload->blocks / workload->warps_per_block;
+}
+
 Prediction predict(const Workload *workload) {
     const Card *card = workload->traffic.card;
     Prediction time = {.starting = workload->blocks * card->block};
@@ -50,7 +61,7 @@ Prediction predict(const Workload *workload) {
     // A block keeps its place until its last warp has ended.
     double block_ns =
         card->block_latency + warp_ns * (workload->has_barriers ? 1 : workload->slowest_in_block);
-    bool drifts = !workload->has_barriers && chain.ns > ROUNDS_TO_DRIFT * chain.shortest_ns;
+    bool drifts = chain.ns > ROUNDS_TO_DRIFT * chain.shortest_ns * fmax(1, barriers_each(workload));
     LoneBlock block = {block_ns, drifts ? sqrt(workload->warps_per_block) : 1};
     double wave = workload->resident_blocks * card->multiprocessors;
     double waves = floor(workload->blocks / wave), rest = workload->blocks - waves * wave;
@@ -65,6 +76,8 @@ Prediction predict(const Workload *workload) {
     time.latency = fmax(ceil(workload->blocks / wave) * block_ns, slowest_ns);
     time.busy[ON_ATOMICS] += closing_ns;
     time.ns = fmax(fmax(full_ns + rest_ns + closing_ns, slowest_ns), time.starting);
+    // DRAM and the pipes are idle while the first loads are on their way.
+    if (waves > 0) time.ns += chain.shortest_ns;
     double places = card->multiprocessors * card->resident_threads / WARP_SIZE;
     time.achieved_occupancy = (wave * full_ns + rest * rest_ns) / (time.ns - closing_ns) *
                               workload->warps_per_block / workload->slowest_in_block / places;

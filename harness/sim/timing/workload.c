@@ -42,7 +42,8 @@ static void price_instruction(const Card *card, StepLoad *load, double issued) {
     // The card has the whole price of a division or a special function, and of the others one
     // slot's.
     bool is_whole = is_division(kind) || kind == WORK_OF_SPECIAL;
-    double units = is_whole ? load->lowered.share : load->lowered.slots * (load->lowered.is_wide ? 2 : 1);
+    double units =
+        is_whole ? load->lowered.share : load->lowered.slots * (load->lowered.is_wide ? 2 : 1);
     load->ns[ON_ISSUE] = issued * load->lowered.slots * card->float_arithmetic.ns;
     load->ns[pipes[kind].resource] = issued * units * cost->ns;
     load->ns[ON_ISSUE] += issued * load->lowered.unpacking * card->float_arithmetic.ns;
