@@ -42,7 +42,8 @@ const Schema analysis_schema = STRUCT_OF(Analysis,
     FIELD(Analysis, dram_write_bytes, uint64_schema),
     FIELD(Analysis, waits, bool_schema, OMIT_IF_EMPTY),
     FIELD(Analysis, doubt, string_schema, OMIT_IF_EMPTY),
-    FIELD(Analysis, remedies, (const Schema)LIST_OF(remedy_schema, MOST_REMEDIES)));
+    FIELD(Analysis, remedies, (const Schema)LIST_OF(remedy_schema, MOST_REMEDIES)),
+    FIELD(Analysis, sequel, (const Schema)LIST_OF(remedy_schema, MOST_REMEDIES), OMIT_IF_EMPTY));
 
 const Schema peaks_schema = STRUCT_OF(Peaks,
     FIELD(Peaks, multiprocessors, uint32_schema),

@@ -52,6 +52,7 @@ typedef struct {
     bool waits;            // its threads poll for each other, so even a rough time is unknown
     const char *doubt;     // why the model cannot tell the time; else NULL
     LIST(Remedy) remedies; // the largest saving first
+    LIST(Remedy) sequel;   // to the first, each with what it saves once those before it are made
 } Analysis;
 
 // The modelled GPU's ceilings.

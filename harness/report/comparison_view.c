@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/intern.h"
+#include "report/characters.h"
 #include "report/terminal.h"
 
 enum { LABEL = 28, COLUMN = 24 };
@@ -47,6 +48,16 @@ typedef struct {
     bool in_doubt;
 } Summary;
 
+// Of those, only the times and the counters are kept. We take the rest to be in proportion.
+static void add_later_launches(Summary *summary, const Profile *profile) {
+    double listed_ms = summary->figures[KERNEL_MS];
+    LIST_EACH(sum, profile->later_launches) summary->figures[KERNEL_MS] += sum->estimate.ms;
+    double scale = listed_ms > 0 ? summary->figures[KERNEL_MS] / listed_ms : 1;
+    summary->figures[DRAM_BYTES] *= scale;
+    summary->figures[L2_SECTORS] *= scale;
+    for (Limit limit = 0; limit < LIMIT_COUNT; limit++) summary->busy_ms[limit] *= scale;
+}
+
 static Summary summarise(Version version) {
     Summary summary = {.name = version.name};
     double *figures = summary.figures;
@@ -66,6 +77,7 @@ static Summary summarise(Version version) {
     }
     const uint64_t *of = version.profile->totals.of;
     if (figures[KERNEL_MS] > 0) figures[OCCUPANCY] /= figures[KERNEL_MS];
+    add_later_launches(&summary, version.profile);
     figures[ALL_MS] = version.ms;
     figures[ASKED_SECTORS] = (double)(of[GLOBAL_LOAD_SECTORS] + of[GLOBAL_STORE_SECTORS]);
     figures[WAVEFRONTS] = (double)(of[SHARED_LOAD_WAVEFRONTS] + of[SHARED_STORE_WAVEFRONTS]);
@@ -97,7 +109,10 @@ static void print_row(Pen *pen, Tone tone, const char *label, const char *first,
 }
 
 static const char *limit_of(const Summary *summary) {
-    return summary->longest ? limit_names[summary->longest->analysis.limited_by] : "";
+    if (!summary->longest) return "";
+    const Analysis *analysis = &summary->longest->analysis;
+    bool fits = analysis->limit && string_width(analysis->limit) < COLUMN;
+    return fits ? analysis->limit : limit_names[analysis->limited_by];
 }
 
 // The cost that falls the most. Latency counts only where it is the limit: it is hidden elsewhere.

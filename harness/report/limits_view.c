@@ -4,6 +4,7 @@
 #include "report/terminal.h"
 
 enum { ROW = 2 * INDENT, LABEL = 15, MOST_REMEDIES_SHOWN = 3 };
+enum { FREE_REGISTERS = 32 };           // so few cap no occupancy
 static const double WORTH_TRYING = 0.1; // of the launch's time: less is within the model's error
 
 static void start_row(Pen *pen, const char *label) {
@@ -22,7 +23,13 @@ bool is_tiny_launch(const LaunchRecord *launch) {
     return launch->estimate.ms < 2 * launch->estimate.fixed_ms && !launch->analysis.waits;
 }
 
-static void print_limit(Pen *pen, const LaunchRecord *launch) {
+static double dram_gb_per_s(const LaunchRecord *launch) {
+    const Analysis *analysis = &launch->analysis;
+    return ((double)analysis->dram_read_bytes + (double)analysis->dram_write_bytes) /
+           (1e6 * launch->estimate.ms);
+}
+
+static void print_limit(Pen *pen, const LaunchRecord *launch, const Peaks *peaks) {
     const Analysis *analysis = &launch->analysis;
     Digits digits = percent(analysis->share_of_peak);
     const char *share = digits.chars;
@@ -35,17 +42,20 @@ static void print_limit(Pen *pen, const LaunchRecord *launch) {
         pen_flow(pen, PLAIN, ROW + LABEL, ", for %s of the time", share);
     else
         pen_flow(pen, PLAIN, ROW + LABEL, ", at %s of its peak", share);
+    // The next row has the peak for reading in order. Stores and scattered loads cost more.
+    if (analysis->limited_by == LIMIT_DRAM &&
+        dram_gb_per_s(launch) < (analysis->share_of_peak - 0.01) * peaks->dram_gb_per_s)
+        pen_flow(pen, PLAIN, ROW + LABEL, " for such accesses");
     pen_end_line(pen);
 }
 
 static void print_rates(Pen *pen, const LaunchRecord *launch, const Peaks *peaks) {
     const Analysis *analysis = &launch->analysis;
     double ns = 1e6 * launch->estimate.ms;
-    double bytes = (double)analysis->dram_read_bytes + (double)analysis->dram_write_bytes;
     bool on_tensor_cores = 4 * launch->counts.of[TENSOR_FMAS] > analysis->flops;
     start_row(pen, "rates");
     pen_flow(pen, PLAIN, ROW + LABEL, "%s of %s GB/s in DRAM; %s of %s GFLOP/s",
-             short_number(bytes / ns).chars, short_number(peaks->dram_gb_per_s).chars,
+             short_number(dram_gb_per_s(launch)).chars, short_number(peaks->dram_gb_per_s).chars,
              short_number((double)analysis->flops / ns).chars,
              short_number(on_tensor_cores ? peaks->tensor_gflop_per_s : peaks->gflop_per_s).chars);
     pen_end_line(pen);
@@ -69,6 +79,14 @@ static void print_occupancy(Pen *pen, const LaunchRecord *launch, const Peaks *p
         pen_flow(pen, PLAIN, indent, "; capped by shared memory");
     else if (occupancy->theoretical < 1)
         pen_flow(pen, PLAIN, indent, "; capped by the size of a block");
+    // The row `uses` has the registers for the simulated device.
+    uint64_t simulated = launch->counts.of[MOST_REGISTERS];
+    if (occupancy->limited_by == CAPPED_BY_REGISTERS && simulated != occupancy->registers)
+        pen_flow(pen, PLAIN, indent, ", as compiled for this card");
+    else if (simulated > occupancy->registers &&
+             occupancy->theoretical * (double)simulated > FREE_REGISTERS)
+        pen_flow(pen, PLAIN, indent, "; %u registers as compiled for this card",
+                 occupancy->registers);
     pen_end_line(pen);
 }
 
@@ -83,16 +101,35 @@ static const char *last_resort(const LaunchRecord *launch) {
     }
 }
 
+static void print_remedy(Pen *pen, const char *label, const Remedy *remedy, const char *which,
+                         double share) {
+    start_row(pen, label);
+    pen_flow(pen, NOTABLE, ROW + LABEL, "%s", remedy->text);
+    if (remedy->at.line > 0) pen_flow(pen, PLAIN, ROW + LABEL, " (line %d)", remedy->at.line);
+    pen_flow(pen, PLAIN, ROW + LABEL, ". %s may save %s.", which, percent(share).chars);
+    pen_end_line(pen);
+}
+
+static bool is_in_sequel(const Analysis *analysis, const Remedy *remedy) {
+    LIST_EACH(next, analysis->sequel)
+        if (same_string(next->kind, remedy->kind)) return true;
+    return false;
+}
+
 static void print_remedies(Pen *pen, const LaunchRecord *launch, int most) {
+    const Analysis *analysis = &launch->analysis;
     int shown = 0;
-    LIST_EACH(remedy, launch->analysis.remedies) {
-        if (shown == most || remedy->saves_ms < WORTH_TRYING * launch->estimate.ms) break;
-        start_row(pen, shown++ ? "or" : "try next");
-        pen_flow(pen, NOTABLE, ROW + LABEL, "%s", remedy->text);
-        if (remedy->at.line > 0) pen_flow(pen, PLAIN, ROW + LABEL, " (line %d)", remedy->at.line);
-        pen_flow(pen, PLAIN, ROW + LABEL, ". That may save %s.",
-                 percent(remedy->saves_ms / launch->estimate.ms).chars);
-        pen_end_line(pen);
+    LIST_EACH(remedy, analysis->remedies) {
+        double share = remedy->saves_ms / launch->estimate.ms;
+        if (shown == most || share < WORTH_TRYING) break;
+        if (is_in_sequel(analysis, remedy)) continue;
+        print_remedy(pen, shown ? "or" : "try next", remedy, "That", share);
+        if (shown++) continue;
+        LIST_EACH(next, analysis->sequel) {
+            if (shown++ == most) return;
+            share += next->saves_ms / launch->estimate.ms;
+            print_remedy(pen, "and then", next, "Together they", share);
+        }
     }
     if (shown) return;
     start_row(pen, "try next");
@@ -111,7 +148,7 @@ void print_analysis(Pen *pen, const LaunchRecord *launch, const Peaks *peaks, bo
         pen_end_line(pen);
     }
     if (!analysis->waits) {
-        print_limit(pen, launch);
+        print_limit(pen, launch, peaks);
         print_rates(pen, launch, peaks);
     }
     print_occupancy(pen, launch, peaks);

@@ -49,7 +49,7 @@ static RunResult profile_exercise(Attempt attempt) {
     const char *shape = verdict.gates[GATE_SPEED].summary;
     if (shape && *shape) fprintf(stderr, "%s, for %s\n", attempt.exercise->id, shape);
     print_run_report(&result);
-    if (verdict.profile && !result.profile.launches.count)
+    if (verdict.profile && !result.profile.launches.count && !run_status(&result))
         fprintf(stderr, "%s launched no kernel, so there is nothing to profile.\n", attempt.file);
     return result;
 }

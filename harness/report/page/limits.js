@@ -89,10 +89,14 @@ function busyPicture(launch) {
     html("div.levels", costs.sort(([, a], [, b]) => b - a).map(bar)));
 }
 
-function remedyItem(remedy, launch) {
-  return html("li", `${remedy.text}. That may save ${wholePercent(remedy.saves_ms / launch.estimated_ms)}. `,
+function remedyItem(first, launch) {
+  const sequel = first === launch.remedies[0] ? launch.sequel ?? [] : [];
+  let saved = 0;
+  return html("li", [first, ...sequel].map((remedy, i) => html(i ? "div" : "span",
+    `${i ? "And then: " : ""}${remedy.text}. ${i ? "Together they" : "That"} may save `,
+    `${wholePercent((saved += remedy.saves_ms) / launch.estimated_ms)}. `,
     piecesAt(remedy) &&
-      html("button.chip", { type: "button", click: () => visit(remedy) }, `line ${remedy.line}`));
+      html("button.chip", { type: "button", click: () => visit(remedy) }, `line ${remedy.line}`))));
 }
 
 function limitsCard(launch) {

@@ -117,6 +117,11 @@ static const Instruction *definition_of(const Lowering *lowering, Operand operan
     return usage->writes ? &lowering->code[usage->set_at] : NULL;
 }
 
+static bool is_literal(const Lowering *lowering, Operand operand) {
+    const Instruction *in = definition_of(lowering, operand);
+    return is_constant(lowering->function, in && in->opcode == OP_MOV ? in->sources[0] : operand);
+}
+
 static bool is_wide_product(const Instruction *in) {
     return in && in->opcode == OP_MUL && in->mode == MODE_WIDE;
 }
@@ -303,6 +308,7 @@ Lowered *lower(const Function *function) {
         *lowered = (Lowered){kind, slots_of(&lowering, in, kind), .issued_as = i,
                              .is_uniform = !varies_by_lane(&lowering, in->base)};
         reuse_reciprocal(&lowering, in, lowered);
+        lowered->is_term = in->opcode == OP_FMA && is_literal(&lowering, in->sources[2]);
         if (kind == WORK_OF_MEMORY && in->vector > 1 && type_bits(in->type) < 32)
             lowered->unpacking = (uint8_t)(in->vector - (in->opcode == OP_ST));
         bool scales =

@@ -50,6 +50,7 @@ typedef struct {
     uint8_t unpacking;   // integer instructions that take a vector's bytes or halves apart
     bool is_uniform;     // an access whose address is provably the same in every lane
     bool is_wide;        // a product of 64 bits, which takes its pipe twice
+    bool is_term;        // of a polynomial: an FMA that adds a constant
     bool spins;          // in a loop that goes round until another thread has done something
     bool result_is_used; // so that something waits for it
 } Lowered;

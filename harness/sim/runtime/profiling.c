@@ -13,11 +13,12 @@
 enum {
     FULL_SAMPLE = 6000000,
     LEAST_SAMPLE = 100000,
+    GLANCE = 5000,            // at a launch that has long been the same
     LARGEST_FILL = 100000000, // a kernel that only makes data runs whole, or later ones see zeros
     UNHURRIED = 40000000,     // until a program has taken this many, no small launch is sampled
     LONGEST_SAMPLE = 200000000
 };
-enum { SETTLING_LAUNCHES = 3, FILLS = 8, MOST_SERIES = 64 };
+enum { SETTLING_LAUNCHES = 3, LONG_SERIES = 64, FILLS = 8, MOST_SERIES = 64 };
 static const double SAME_WITHIN = 0.03;
 
 // The launches of one kernel with one shape.
@@ -74,6 +75,10 @@ void profiling_plan(Launch *launch) {
                          ? FULL_SAMPLE
                          : 1 + series->launches / SETTLING_LAUNCHES;
     uint64_t sample = MAX(FULL_SAMPLE / share, LEAST_SAMPLE);
+    if (series->repeats >= LONG_SERIES && spent >= UNHURRIED) {
+        sample = GLANCE;
+        launch->is_profiled = false;
+    }
     bool is_fill = series->launches < FILLS && only_makes_data(launch->kernel);
     launch->schedule.budget = is_fill ? LARGEST_FILL : spent < UNHURRIED ? FULL_SAMPLE : sample;
     launch->schedule.sample = sample;
@@ -98,7 +103,9 @@ Duration profiling_estimate(const Launch *launch, const LaunchResult *result, Bl
     spent += MIN(result->counts.of[WARP_INSTRUCTIONS], FULL_SAMPLE);
     bool repeats = are_alike(&series->counts, &result->counts, result->sampled);
     series->repeats = repeats ? series->repeats + 1 : 0;
-    if (series->repeats < SETTLING_LAUNCHES) {
+    // A glance can show that something has changed, but only the next launch will say how.
+    bool is_glance = steering.is_profiling && !launch->is_profiled;
+    if (series->repeats < SETTLING_LAUNCHES && !is_glance) {
         schema_free(&analysis_schema, &series->analysis);
         series->duration = time_of_kernel(launch, result, block, &series->analysis);
         series->counts = result->counts;

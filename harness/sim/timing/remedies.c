@@ -9,7 +9,9 @@
 #include "sim/timing/workload.h"
 
 static const double WASTEFUL = 1.4, WORTH_A_WORD = 0.01; // of the least cost; of the time
-enum { REUSE = 4, ELEMENTS_EACH = 4, GOOD_BLOCK_WARPS = 8, MOST_LINES = 4 };
+static const double WORTH_A_SEQUEL = 0.1;
+static const char OCCUPANCY[] = "occupancy";
+enum { LONGEST_SEQUEL = 2, REUSE = 4, ELEMENTS_EACH = 4, GOOD_BLOCK_WARPS = 8, MOST_LINES = 4 };
 
 typedef struct {
     const Workload *workload;
@@ -78,16 +80,16 @@ static void combine_atomics(StepLoad *load, Context c) {
 
 static void use_floats(StepLoad *load, Context c) {
     WorkKind kind = load->lowered.kind;
-    if (is_double_work(kind))
-        make_plain(load, c.card,
-                   kind == WORK_OF_DOUBLE_CONVERSION ? 0
-                   : is_division(kind)               ? 10
-                                                     : 1);
+    const Instruction *in = load->step->in;
+    if (kind == WORK_OF_DOUBLE_CONVERSION || (in->opcode == OP_MOV && in->type == TYPE_F64))
+        make_plain(load, c.card, 0);
+    else if (is_double_work(kind)) // expf and its like need a third of the terms
+        make_plain(load, c.card, is_division(kind) ? 10 : load->lowered.is_term ? 1.0 / 3 : 1);
 }
 
 static void avoid_division(StepLoad *load, Context c) {
-    if (is_division(load->lowered.kind) && !is_double_work(load->lowered.kind))
-        make_plain(load, c.card, 2);
+    // One of doubles is first to become one of floats.
+    if (is_division(load->lowered.kind) && !load->ns[ON_DOUBLE]) make_plain(load, c.card, 2);
 }
 
 static void fill_lanes(StepLoad *load, Context c) {
@@ -166,20 +168,25 @@ static int by_share(const void *a, const void *b) {
                                     : -1;
 }
 
+static void make_change(const Workload *workload, size_t which, StepLoad *load) {
+    static const Counts none;
+    const Traffic *traffic = &workload->traffic;
+    const Site *site = load->step->site;
+    changes[which].change(load,
+                          (Context){workload, traffic->card,
+                                    site ? traffic->trace->sites[site->number].counts.of : none.of,
+                                    site ? &traffic->sites[site->number] : NULL});
+}
+
 static void try_change(const Workload *workload, size_t which, const Prediction *now,
                        StepLoad *copies, Analysis *analysis) {
-    static const Counts none;
     const Traffic *traffic = &workload->traffic;
     LIST(LineShare) lines = {0};
     double all = 0;
     for (size_t i = 0; i < traffic->launch->kernel->code->step_count; i++) {
         StepLoad *load = memcpy(&copies[i], &workload->steps[i], sizeof *load);
         if (!load->runs) continue;
-        const Site *site = load->step->site;
-        changes[which].change(
-            load, (Context){workload, traffic->card,
-                            site ? traffic->trace->sites[site->number].counts.of : none.of,
-                            site ? &traffic->sites[site->number] : NULL});
+        make_change(workload, which, load);
         double less = 0;
         for (int r = 0; r < RESOURCE_COUNT; r++) less += workload->steps[i].ns[r] - load->ns[r];
         if (!(less > 0)) continue;
@@ -200,6 +207,12 @@ static void try_change(const Workload *workload, size_t which, const Prediction 
     free(lines.items);
 }
 
+static double most_resident_blocks(const Workload *workload) {
+    const Card *card = workload->traffic.card;
+    return fmin(floor(card->resident_threads / WARP_SIZE / workload->warps_per_block),
+                card->resident_blocks);
+}
+
 static void try_more_blocks(Workload changed, const Prediction *now, Analysis *analysis) {
     changed.blocks = changed.resident_blocks * changed.traffic.card->multiprocessors;
     const char *text =
@@ -209,40 +222,49 @@ static void try_more_blocks(Workload changed, const Prediction *now, Analysis *a
     offer(analysis, "more-blocks", text, (SourceLine){0}, now->ns - predict(&changed).ns, now);
 }
 
-static void try_shapes(const Workload *workload, const Prediction *now, Analysis *analysis) {
-    OccupancyCap cap = analysis->occupancy.limited_by;
-    double most_warps = workload->traffic.card->resident_threads / WARP_SIZE;
-    Workload changed = *workload;
-    if (cap == CAPPED_BY_GRID) try_more_blocks(changed, now, analysis);
-    if (2 * workload->warps_per_block < GOOD_BLOCK_WARPS && cap != CAPPED_BY_GRID) {
-        double merged = GOOD_BLOCK_WARPS / workload->warps_per_block;
-        changed.blocks = ceil(changed.blocks / merged);
-        changed.warps_per_block = GOOD_BLOCK_WARPS;
-        changed.resident_blocks = cap <= CAPPED_BY_THREADS || cap == CAPPED_BY_BLOCKS
-                                      ? most_warps / GOOD_BLOCK_WARPS
-                                      : ceil(changed.resident_blocks / merged);
-        offer(analysis, "larger-blocks", "Launch larger blocks, of 128 or 256 threads",
-              (SourceLine){0}, now->ns - predict(&changed).ns, now);
-        return;
-    }
-    if (cap == CAPPED_BY_SHARED || cap == CAPPED_BY_REGISTERS) {
-        changed.resident_blocks = floor(most_warps / workload->warps_per_block);
-        offer(analysis, "occupancy",
-              cap == CAPPED_BY_SHARED
-                  ? "Use less shared memory in a block, so that more blocks are resident"
-                  : "Use fewer registers, or cap them with __launch_bounds__, so that more warps "
-                    "are resident",
-              (SourceLine){0}, now->ns - predict(&changed).ns, now);
-    }
-    if (cap == CAPPED_BY_GRID || analysis->occupancy.theoretical < 0.5) return;
-    changed = *workload;
+static void try_larger_blocks(Workload changed, const Prediction *now, Analysis *analysis) {
+    if (2 * changed.warps_per_block >= GOOD_BLOCK_WARPS) return;
+    changed.blocks = ceil(changed.blocks * changed.warps_per_block / GOOD_BLOCK_WARPS);
+    changed.warps_per_block = GOOD_BLOCK_WARPS;
+    changed.resident_blocks = most_resident_blocks(&changed);
+    offer(analysis, "larger-blocks", "Launch larger blocks, of several warps", (SourceLine){0},
+          now->ns - predict(&changed).ns, now);
+}
+
+static void try_more_resident(Workload changed, const Prediction *now, Analysis *analysis) {
+    changed.resident_blocks = most_resident_blocks(&changed);
+    offer(analysis, OCCUPANCY,
+          analysis->occupancy.limited_by == CAPPED_BY_SHARED
+              ? "Use less shared memory in a block, so that more blocks are resident"
+              : "Use fewer registers, or cap them with __launch_bounds__, so that more warps are "
+                "resident",
+          (SourceLine){0}, now->ns - predict(&changed).ns, now);
+}
+
+static void try_more_in_flight(Workload changed, const Prediction *now, Analysis *analysis) {
+    double wave = changed.resident_blocks * changed.traffic.card->multiprocessors;
     changed.loads_at_once = ELEMENTS_EACH;
-    changed.blocks =
-        fmax(ceil(changed.blocks / ELEMENTS_EACH),
-             fmin(changed.blocks, changed.resident_blocks * changed.traffic.card->multiprocessors));
+    changed.blocks = fmax(ceil(changed.blocks / ELEMENTS_EACH), fmin(changed.blocks, wave));
     offer(analysis, "more-in-flight",
           "Let each thread take four elements at once, for more loads in flight and fewer blocks",
           (SourceLine){0}, now->ns - predict(&changed).ns, now);
+}
+
+static void try_shapes(const Workload *workload, const Prediction *now, Analysis *analysis) {
+    OccupancyCap cap = analysis->occupancy.limited_by;
+    if (cap == CAPPED_BY_GRID) {
+        try_more_blocks(*workload, now, analysis);
+        return;
+    }
+    // Larger blocks would need as much shared memory, and as many registers, for each warp.
+    if (cap == CAPPED_BY_SHARED || cap == CAPPED_BY_REGISTERS)
+        try_more_resident(*workload, now, analysis);
+    else
+        try_larger_blocks(*workload, now, analysis);
+    bool waits_for_loads = analysis->limited_by <= LIMIT_L2;
+    if (waits_for_loads && analysis->occupancy.theoretical >= 0.5 &&
+        2 * workload->warps_per_block >= GOOD_BLOCK_WARPS)
+        try_more_in_flight(*workload, now, analysis);
 }
 
 static int by_saving(const void *a, const void *b) {
@@ -252,12 +274,54 @@ static int by_saving(const void *a, const void *b) {
                                              : strcmp(first->kind, second->kind);
 }
 
-void find_remedies(const Workload *workload, const Prediction *now, Analysis *analysis) {
+static void try_changes(const Workload *workload, const Prediction *now, Analysis *analysis) {
     StepLoad *copies =
         alloc_zeroed(workload->traffic.launch->kernel->code->step_count + 1, sizeof *copies);
     for (size_t i = 0; i < COUNT_OF(changes); i++) try_change(workload, i, now, copies, analysis);
     free(copies);
-    try_shapes(workload, now, analysis);
     if (analysis->remedies.count)
         qsort(analysis->remedies.items, analysis->remedies.count, sizeof(Remedy), by_saving);
+}
+
+// Returns false for a change to the grid.
+static bool follow(Workload *workload, Remedy remedy) {
+    if (remedy.kind == OCCUPANCY) {
+        workload->resident_blocks = most_resident_blocks(workload);
+        return true;
+    }
+    size_t which = 0;
+    while (which < COUNT_OF(changes) && changes[which].kind != remedy.kind) which++;
+    if (which == COUNT_OF(changes)) return false;
+    for (size_t i = 0; i < workload->traffic.launch->kernel->code->step_count; i++) {
+        StepLoad *load = &workload->steps[i];
+        if (load->runs && (!changes[which].by_line || same_source_line(load->at, remedy.at)))
+            make_change(workload, which, load);
+    }
+    return true;
+}
+
+// One cost can hide another. This follows the best advice, and then asks again.
+static void find_sequel(Workload workload, const Prediction *start, Analysis *analysis) {
+    size_t size = (workload.traffic.launch->kernel->code->step_count + 1) * sizeof(StepLoad);
+    workload.steps = memcpy(alloc_resize(NULL, size, 1), workload.steps, size);
+    Remedy first = analysis->remedies.items[0], last = first;
+    while (analysis->sequel.count < LONGEST_SEQUEL && follow(&workload, last)) {
+        Analysis next = {0};
+        Prediction now = predict(&workload);
+        if (last.kind == OCCUPANCY) try_larger_blocks(workload, &now, &next);
+        try_changes(&workload, &now, &next);
+        Remedy best = next.remedies.count ? next.remedies.items[0] : (Remedy){0};
+        free(next.remedies.items);
+        if (1e6 * best.saves_ms < WORTH_A_SEQUEL * start->ns || best.kind == last.kind ||
+            best.kind == first.kind)
+            break;
+        LIST_PUSH(analysis->sequel, last = best);
+    }
+    free(workload.steps);
+}
+
+void find_remedies(const Workload *workload, const Prediction *now, Analysis *analysis) {
+    try_shapes(workload, now, analysis);
+    try_changes(workload, now, analysis);
+    if (analysis->remedies.count) find_sequel(*workload, now, analysis);
 }

@@ -43,6 +43,7 @@ class Limits(unittest.TestCase):
     def test_the_first_remedy_names_the_cause_and_its_line(self):
         for scenario, limit, kind, line in [
             ("few_blocks", "latency", "more-blocks", 0),
+            ("crowded", "latency", "occupancy", 0),
             ("conflicts", "shared", "bank-conflict", line_of("the conflict")),
             ("doubles", "arithmetic", "doubles", line_of("the stray double")),
             ("atomics", "atomics", "atomics", line_of("atomicAdd(out, 1.0f)")),
@@ -54,6 +55,15 @@ class Limits(unittest.TestCase):
                 self.assertEqual(found, (limit, kind, line))
                 savings = [remedy["saves_ms"] for remedy in launch["remedies"]]
                 self.assertEqual(savings, sorted(savings, reverse=True))
+
+    def test_a_cost_that_another_hides_comes_as_a_sequel(self):
+        [launch] = self.launches("two_costs")
+        kinds = {launch["remedies"][0]["kind"], launch["sequel"][0]["kind"]}
+        self.assertEqual(kinds, {"doubles", "division"})
+
+    def test_each_sweep_over_more_than_l2_holds_reads_dram_again(self):
+        [launch] = self.launches("sweeps")
+        self.assertAlmostEqual(launch["dram_read_bytes"] / MIB, 3 * 64, delta=16)
 
     def test_integer_atomics_on_one_address_are_merged_and_floats_are_not(self):
         floats, integers = self.launches("atomics")

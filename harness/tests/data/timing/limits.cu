@@ -32,6 +32,19 @@ __global__ void doubles(float *out, int rounds) {
     out[X] = x;
 }
 
+__global__ void two_costs(float *out, float divisor, int rounds) {
+    float x = X;
+    for (int i = 0; i < rounds; i++) x = (x * 0.3 + 0.5) / (float)(x / divisor + i / (x + 1));
+    out[X] = x;
+}
+
+__global__ void sweeps(const float *in, float *out, int rounds) {
+    float sum = 0;
+    for (int round = 0; round < rounds; round++)
+        for (int i = X; i < N; i += gridDim.x * blockDim.x) sum = sum * 0.5f + in[i];
+    out[X] = sum;
+}
+
 __global__ void one_address(float *out) {
     atomicAdd(out, 1.0f);
 }
@@ -87,6 +100,8 @@ int main(int, char **argv) {
     if (is("few_blocks")) few_blocks<<<4, 128>>>(in, out);
     if (is("conflicts")) conflicts<<<16384, 32>>>(out);
     if (is("doubles")) doubles<<<8192, 256>>>(out, 512);
+    if (is("two_costs")) two_costs<<<8192, 256>>>(out, 3, 64);
+    if (is("sweeps")) sweeps<<<1024, 256>>>(in, out, 3);
     if (is("atomics")) one_address<<<1024, 256>>>(out), merged<<<1024, 256>>>((int *)out);
     if (is("gather"))
         for (unsigned words : {1 << 12, 1 << 20, N + 0}) gather<<<2048, 256>>>(in, out, words - 1);
