@@ -62,12 +62,17 @@ static uint64_t whole_size(uint64_t address) {
     return os_is_readable(address - WORD) ? size_word_before(address) & ~(uint64_t)SIZE_FLAGS : 0;
 }
 
-static bool is_table_of_rows(uint64_t table, size_t rows) {
-    uint64_t size = whole_size(word_at(table));
-    for (size_t i = 1; i < rows; i++) {
-        if (whole_size(host_pointer_at(table + i * WORD)) != size) return false;
+static bool has_rows(uint64_t table, size_t rows, size_t stride) {
+    uint64_t size = whole_size(host_pointer_at(table));
+    for (size_t i = 1; size && i < rows; i++) {
+        if (whole_size(host_pointer_at(table + i * stride)) != size) return false;
     }
-    return true;
+    return size > 0;
+}
+
+bool is_table_of_rows(uint64_t table, size_t rows) {
+    enum { VECTOR = 3 * WORD }; // a std::vector starts with its pointer
+    return has_rows(table, rows, WORD) || has_rows(table, rows, VECTOR);
 }
 
 static bool find_table(uint64_t start, uint64_t end, uint64_t first_row, size_t rows) {

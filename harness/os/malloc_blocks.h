@@ -14,6 +14,8 @@ size_t size_of_mapped_malloc_block(uint64_t address);
 // Whether `size` bytes are certainly more than the block from malloc that starts at `address`.
 // If so, sets the block's size, as malloc rounded it.
 bool overruns_malloc_block(uint64_t address, size_t size, size_t *block_size);
+// Whether this starts with that many pointers to blocks of one size.
+bool is_table_of_rows(uint64_t table, size_t rows);
 // Whether the program has an array of that many pointers to blocks of one size, this one first.
 bool is_first_of_rows(uint64_t address, size_t rows);
 

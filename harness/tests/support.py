@@ -91,6 +91,9 @@ class Program:
         needs = re.match(r"// Needs -arch=sm_(\d+)", Path(files[0]).read_text(encoding="utf-8"))
         recipe = f"-arch=compute_{needs[1] if needs else 75} -lineinfo -Xfatbin -compress=false"
         recipe += " -cudart none -g -O0"
+        if not any("sanitize" in flag for flag in (*flags, *link)):  # as `make run` sees host loads
+            recipe += " -Xcompiler -fsanitize=thread,--param=tsan-instrument-func-entry-exit=0"
+            link = (*link, "-Wl,--wrap=memcmp")
         objects = []
         for index, file in enumerate(files):
             objects.append(self.path.with_name(f"{index}.o"))

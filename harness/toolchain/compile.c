@@ -18,6 +18,7 @@
 #include "toolchain/diagnose.h"
 #include "toolchain/health.h"
 #include "toolchain/includes.h"
+#include "toolchain/memsets.h"
 #include "toolchain/prelude.h"
 #include "toolchain/toolchain.h"
 
@@ -27,6 +28,7 @@ typedef struct {
     const char *path, *text;
     const char *extension; // of the copy
     CacheEntry entry;
+    bool lacks_hooks; // because the host's compiler has refused them
 } Unit;
 
 // None of these can stand in the file names of PTX, escaped or not.
@@ -77,6 +79,18 @@ static const char *simulated_target(const Recipe *recipe) {
     return str("%d%s", device->capability, recipe->variant ? recipe->variant : "");
 }
 
+// Has gcc call the simulator before each load of the host's: see sim/runtime/watch/host_reads.h.
+static const char HOST_HOOKS[] = "-fsanitize=thread,--param=tsan-instrument-func-entry-exit=0,"
+                                 "-U__SANITIZE_THREAD__,-Wno-tsan,-fno-plt";
+
+// The hooks lack atomics of 16 bytes, and would clash with a real sanitizer.
+static bool wants_hooks(const Recipe *recipe) {
+    const char *flags =
+        str("%s %s", words_join(recipe->compile_flags, " "), words_join(recipe->link_flags, " "));
+    return !recipe->gpu && !recipe->glue && !recipe->library &&
+           !match("sanitize|-latomic|cx16", flags).count;
+}
+
 static Words nvcc_flags(const Unit *unit) {
     const Recipe *recipe = unit->recipe;
     Words flags = {0};
@@ -96,6 +110,7 @@ static Words nvcc_flags(const Unit *unit) {
     }
     ADD(&flags, recipe->debug ? "-G" : "-lineinfo", "-g");
     if (recipe->library) ADD(&flags, "-Xcompiler", "-fPIC");
+    if (wants_hooks(recipe) && !unit->lacks_hooks) ADD(&flags, "-Xcompiler", HOST_HOOKS);
     words_add(&flags, recipe->compile_flags.items);
     return flags;
 }
@@ -238,6 +253,9 @@ static const char *errors_without_glue(const Unit *unit, const char *output) {
 static bool compile_unit(Unit *unit, Findings *findings) {
     Text printed = {0};
     bool compiled = compile_quickly(unit, unit->recipe->glue, &printed);
+    unit->lacks_hooks = !compiled && wants_hooks(unit->recipe) &&
+                        match("tsan-|-fsanitize", text_string(&printed)).count;
+    if (unit->lacks_hooks) compiled = compile_quickly(unit, NULL, &printed);
     const char *output = keep(text_take(&printed));
     if (!compiled) output = errors_without_glue(unit, output);
     Words included = included_files(unit), headers = {0};
@@ -278,6 +296,7 @@ static bool add_object(const Recipe *recipe, const char *path, Words *objects, T
         ADD(objects, cache_file(&unit.entry, "unit.o"));
         text_add(log, "%s", entry_text(&unit, "ptxas.log"));
         diagnose_warnings(findings, entry_text(&unit, "warnings"));
+        advise_on_memsets(findings, path, unit.text);
     }
     cache_close(&unit.entry);
     return compiled;
@@ -313,6 +332,7 @@ static Program link_program(const Recipe *recipe, Words objects, const char *log
         add_gpu_runtime(&command);
     else
         add_simulator_runtime(&command);
+    if (wants_hooks(recipe)) ADD(&command, "-Wl,--wrap=memcmp");
     ADD(&command, "-ldl", "-lpthread");
     for (size_t i = 0; i < command.count; i++)
         ADD(&stamps, command.items[i], file_stamp(command.items[i]));

@@ -40,8 +40,14 @@ static const char *working_folder(void) {
 }
 
 // The simulator sees a host's write to a device variable too, but only the compiler knows its line.
+// It also sees most floats that are given to cudaMemset, and then says what they become.
 static void add_from_compiler(Findings *findings, Finding finding) {
     LIST_EACH(known, *findings) {
+        if (finding.kind == FINDING_API_ERROR && known->kind == finding.kind &&
+            finding_line(known, 0).line == finding_line(&finding, 0).line) {
+            finding_free(&finding);
+            return;
+        }
         if (known->kind != FINDING_HOST_WRITE || finding.kind != known->kind) continue;
         finding_free(known);
         *known = finding;

@@ -97,12 +97,15 @@ uint64_t shared_address(const KernelCode *code, const Variable *variable);
 
 // effects.c
 void find_effects(KernelCode *code);
+bool reads_special(const Function *function, Special special); // in the learner's own code
 bool may_write(const Launch *launch, const Allocation *allocation);
 
 // names.c
 char *demangle(const char *symbol);
 char *plain_name(const char *symbol); // without scope or parameters
 void name_elements(const Launch *launch);
+uint64_t count_in_argument(const Launch *launch, size_t index); // 0 if it cannot be a count
+bool is_given_to(const Launch *launch, const Allocation *allocation);
 
 // fast.c's tables, each ending in a zeroed entry. Comparisons are listed by their type alone.
 typedef struct {

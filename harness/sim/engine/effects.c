@@ -87,3 +87,13 @@ bool may_write(const Launch *launch, const Allocation *allocation) {
     LIST_EACH(variable, code->stored_variables) may |= allocation_of(*variable) == allocation;
     return may && allocation->kind != MEMORY_CONSTANT;
 }
+
+bool reads_special(const Function *function, Special special) {
+    LIST_EACH(in, function->code) {
+        const Value *value = &function->values.items[in->sources[0].value];
+        if (value->kind == VALUE_SPECIAL && value->constant == special &&
+            !(in->flags & FLAG_IN_LIBRARY))
+            return true;
+    }
+    return false;
+}

@@ -23,6 +23,7 @@ typedef struct Kernel {
     // These two are the runtime's to set from ptxas's report. With no stack, ptxas has lifted the
     // local arrays into registers, and accesses to them are not counted.
     uint32_t registers, stack_bytes;
+    bool has_system_fence;
     bool has_system_atomics; // which the host may meet with its own while the kernel runs
     bool calls_printf, calls_malloc;
     bool syncs_grid, needs_clusters;

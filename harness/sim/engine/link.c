@@ -184,6 +184,7 @@ static void note_features(Kernel *kernel, const Function *function) {
         kernel->syncs_grid |=
             value->kind == VALUE_SPECIAL && value->constant == SPECIAL_GRID_BARRIER_LOW;
     LIST_EACH(in, function->code) {
+        kernel->has_system_fence |= in->opcode == OP_FENCE && in->flags & FLAG_SYSTEM_SCOPE;
         if (in->opcode != OP_ATOM && in->opcode != OP_RED) continue;
         kernel->has_system_atomics |= (in->flags & FLAG_SYSTEM_SCOPE) != 0;
     }

@@ -4,6 +4,7 @@
 
 #include "os/symbols.h"
 #include "sim/engine/code.h"
+#include "sim/engine/lanewise.h"
 
 char *demangle(const char *symbol) {
     static char *(*cxa_demangle)(const char *, char *, size_t *, int *);
@@ -81,4 +82,19 @@ void name_elements(const Launch *launch) {
             name_element(allocation, type, (size_t)(end - type));
         end = start - 1;
     }
+}
+
+uint64_t count_in_argument(const Launch *launch, size_t index) {
+    KernelParameter parameter = launch->kernel->parameters[index];
+    if (parameter.size != sizeof(int) && parameter.size != sizeof(size_t)) return 0;
+    uint64_t count = load_bits(launch->parameters + parameter.offset, parameter.size);
+    return count <= UINT32_MAX ? count : 0;
+}
+
+bool is_given_to(const Launch *launch, const Allocation *allocation) {
+    for (size_t at = 0; at + sizeof(void *) <= launch->kernel->parameter_bytes;
+         at += sizeof(void *))
+        if (allocation_near(load_bits(launch->parameters + at, sizeof(void *))) == allocation)
+            return true;
+    return false;
 }

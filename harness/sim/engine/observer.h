@@ -20,6 +20,7 @@ typedef struct {
     uint32_t other;
     uint64_t number, address;
     const char *name;
+    const Instruction *in; // may be NULL
     const Site *site;
     const Region *region;
     const Allocation *allocation;

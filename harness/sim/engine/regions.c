@@ -76,9 +76,13 @@ bool locate(Warp *warp, const Site *site, Space space, uint64_t address, Region 
 }
 
 // An unsigned index of -1 is 2^32 - 1, which lands gigabytes past the allocation that was meant.
-static bool has_wrapped(uint64_t address, uint64_t width, Region *region) {
+// That may be just before another, so the launch's arguments decide.
+static bool has_wrapped(const Launch *launch, uint64_t address, uint64_t width, Region *region) {
     uint64_t meant = address - (width << 32);
     Allocation *allocation = allocation_near(meant);
+    if (region->allocation && is_given_to(launch, region->allocation) &&
+        !is_given_to(launch, allocation))
+        return false;
     return allocation && !allocation->freed && allocation->address - meant - 1 < NEAR_BYTES &&
            locate_allocation(&allocation, SPACE_GLOBAL, meant, region);
 }
@@ -99,7 +103,7 @@ bool locate_checked(Warp *warp, const Site *site, Space space, int lane, uint64_
                    .address = address};
     if (located && !is_aligned) stop_at_fault(KERNEL_MISALIGNED, fault);
     fault.kind = located ? FAULT_OVERRUN : FAULT_WILD;
-    if (space == SPACE_GLOBAL && has_wrapped(address, site->width, region))
+    if (space == SPACE_GLOBAL && has_wrapped(warp->worker->launch, address, site->width, region))
         fault.kind = FAULT_WRAPPED;
     if (fault.kind != FAULT_OVERRUN || !is_near(region, address))
         stop_at_fault(KERNEL_ILLEGAL_ADDRESS, fault);

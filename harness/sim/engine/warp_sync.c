@@ -152,7 +152,7 @@ bool try_warp_sync(Warp *warp, const Path *path) {
         needed |= exchange.masks[lane];
         if (!has_lane(exchange.masks[lane], lane))
             raise_fault((Fault){FAULT_LANE_NOT_IN_MASK, warp, lane, .at = line_of_path(path),
-                                .number = exchange.masks[lane]});
+                                .in = path->step->in, .number = exchange.masks[lane]});
     }
     if (needed & warp->live & ~path->lanes) return false;
     complete(warp, &exchange, path, path->lanes);

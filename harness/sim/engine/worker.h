@@ -54,7 +54,7 @@ struct Warp {
     Path paths[WARP_SIZE];
 };
 
-enum { STALLS_PER_POLL = 32, STALLS_TO_YIELD = 64 };
+enum { STALLS_PER_POLL = 32, STALLS_TO_YIELD = 64, FEW_WARPS = 256 };
 
 // One Block serves many of a grid's blocks in turn.
 struct Block {

@@ -24,6 +24,15 @@ typedef enum {
     MEMORY_REGISTERED
 } MemoryKind;
 
+// The last copy, memset or launch that wrote to an allocation, to explain what it left out.
+typedef struct {
+    SourceLine at;
+    const char *call; // NULL for a launch
+    uint64_t amount;  // a call's bytes, or the stores of a launch's threads
+    const struct Kernel *kernel;
+    uint32_t grid[3], block[3];
+} Filling;
+
 typedef struct Allocation {
     uint64_t address; // as the program sees it
     size_t size;
@@ -31,6 +40,8 @@ typedef struct Allocation {
     // One bit for each byte, lowest first, set once the byte is written, with 8 bytes to spare at
     // the end. NULL if all count as written, as in memory that the host writes directly.
     uint8_t *written;
+    Filling filling;
+    size_t fetched; // the end of the furthest download
     MemoryKind kind;
     bool freed;
     bool uncertain; // blocks that a sample skipped may have written it
@@ -103,7 +114,7 @@ size_t live_allocations(MemoryKind kind);
 
 // The __device__ or __constant__ variable whose host-side stand-in holds `address`, or NULL.
 Allocation *variable_behind_host_address(uint64_t address);
-enum { STAND_IN_BYTES_KEPT = 256 };
+enum { STAND_IN_BYTES_KEPT = 64 * 1024 };
 Allocation *variable_at(size_t index); // those that have a stand-in; NULL past the last
 void variable_set_stand_in(Allocation *variable, uint64_t address);
 

@@ -1,37 +1,71 @@
 // Says why an access has missed its memory.
 #include "os/mapping.h"
+#include "sim/memory/handle.h"
 #include "sim/observers/describe.h"
 
 enum { NULL_PAGE = 1 << 24 };
 
-static Finding *place_finding(FindingKind kind, const Fault *fault) {
+static Finding *place_finding(Likeness likeness, FindingKind kind, const Fault *fault) {
     Request request = {(Warp *)fault->warp, fault->site, .region = fault->region};
-    return access_finding(kind, &request, fault->lane,
-                          (int64_t)(fault->address - fault->region->start));
+    return access_finding_like(likeness, kind, &request, fault->lane,
+                               (int64_t)(fault->address - fault->region->start));
 }
 
-// The argument, counting from 1, that is the allocation's size in bytes; or 0.
-static size_t argument_in_bytes(const Worker *worker, const Fault *fault) {
-    const Kernel *kernel = worker->launch->kernel;
-    const Allocation *allocation = fault->region->allocation;
-    bool is_past_end = fault->address >= fault->region->start;
-    if (!allocation || allocation->name || allocation->pitch || allocation->element_bytes < 2 ||
-        !is_past_end)
-        return 0;
-    for (size_t i = 0; i < kernel->parameter_count; i++) {
-        KernelParameter parameter = kernel->parameters[i];
-        if ((parameter.size == 4 || parameter.size == 8) && fault->region->size > WARP_SIZE &&
-            load_bits(worker->launch->parameters + parameter.offset, parameter.size) ==
-                fault->region->size)
-            return i + 1;
+// Arguments, counting from 1, that give the number of elements: one alone, or two multiplied.
+typedef struct {
+    size_t first, second;
+    uint64_t elements;
+} Extent;
+
+// Those for which the allocation has one byte for each element, or the size of a smaller type.
+static Extent extent_with_too_few_bytes(const Launch *launch, const Region *region) {
+    const Allocation *allocation = region->allocation;
+    if (!allocation || allocation->name || allocation->pitch || allocation->element_bytes < 2)
+        return (Extent){0};
+    for (size_t second = 0; second <= launch->kernel->parameter_count; second++) {
+        for (size_t first = 1; first <= (second ? second : launch->kernel->parameter_count);
+             first++) {
+            uint64_t elements = count_in_argument(launch, first - 1) *
+                                (second ? count_in_argument(launch, second - 1) : 1);
+            size_t each =
+                elements > WARP_SIZE && region->size % elements == 0 ? region->size / elements : 0;
+            if (each == 1 || (each && each % sizeof(int) == 0 && each < allocation->element_bytes))
+                return (Extent){first, second, elements};
+        }
     }
-    return 0;
+    return (Extent){0};
+}
+
+static void explain_extent(Text *cause, Extent extent, const Allocation *allocation) {
+    if (extent.second)
+        text_add(cause, "Argument %zu times argument %zu", extent.first, extent.second);
+    else
+        text_add(cause, "Argument %zu", extent.first);
+    text_add(cause, " is %s, ", grouped((int64_t)extent.elements).chars);
+    if (extent.elements == allocation->size)
+        text_add(cause,
+                 "which is the allocation's size in bytes, but the kernel counts elements of %zu "
+                 "bytes. Either cudaMalloc was given the count without * sizeof, or the launch was "
+                 "given bytes in place of the count.",
+                 allocation->element_bytes);
+    else
+        text_add(cause,
+                 "and the allocation has only %zu bytes for each of so many elements. Its size "
+                 "needs sizeof(%s), which is %zu.",
+                 (size_t)(allocation->size / extent.elements), allocation->element,
+                 allocation->element_bytes);
 }
 
 static const char *cause_of_overrun(const Worker *worker, const Fault *fault) {
     int64_t byte = (int64_t)(fault->address - fault->region->start);
     const Region *region = fault->region;
     const Allocation *allocation = region->allocation;
+    if (allocation && is_librarys_code(fault->site->in))
+        return "This is inside Thrust or CUB. Check the ranges that the call is given: that each "
+               "length is in elements, and that the output has room for all the results.";
+    if (byte < -(int64_t)fault->site->width && allocation)
+        return "The index is negative. Either a thread at the edge reaches for a neighbour that is "
+               "not there, or a product has overflowed an int, which ends at 2,147,483,647.";
     if (byte < 0)
         return "The index is negative. Usually a thread at the edge reaches for a neighbour that "
                "is not there.";
@@ -58,39 +92,47 @@ static const char *cause_of_overrun(const Worker *worker, const Fault *fault) {
     bool one_byte_each = allocation->element_bytes > 1 && region->size <= threads &&
                          threads < region->size + worker->threads_per_block;
     if (one_byte_each && region->size > worker->threads_per_block)
-        return "There are about as many threads as the allocation has bytes. cudaMalloc takes "
-               "bytes: multiply the count by sizeof.";
+        return "There are about as many threads as the allocation has bytes. Either "
+               "cudaMalloc was given the count without * sizeof, or the grid was sized from bytes "
+               "in place of the count.";
     if ((uint64_t)byte >=
         2 * region->size + (uint64_t)worker->threads_per_block * fault->site->width)
         return "The index is far past the end. Check how it is worked out, and that the size given "
                "to cudaMalloc is in bytes.";
+    if (threads * fault->site->width <= region->size)
+        return "The index runs past the end. Check a neighbour at the edge, a tile that is only "
+               "partly filled, and the last round of a loop, which may look ahead. A guard must "
+               "test the very index that is used.";
     return "The grid is rounded up to whole blocks, so it usually has more threads than there are "
            "elements. Guard the access: if (i < n). If there is a guard, check that it tests the "
            "very index that is used.";
 }
 
-static void report_overrun(const Worker *worker, const Fault *fault) {
+static void report_freed(const Fault *fault) {
     const Allocation *allocation = fault->region->allocation;
-    bool freed = allocation && allocation->freed;
-    Finding *finding = place_finding(freed ? FINDING_USE_AFTER_FREE : FINDING_OUT_OF_BOUNDS, fault);
+    Finding *finding =
+        place_finding((Likeness){.memory = allocation}, FINDING_USE_AFTER_FREE, fault);
     if (!finding) return;
-    if (freed) {
-        text_add(&finding->message, ", which has been freed");
-        text_add(&finding->cause, "Free memory only after the last kernel that uses it.");
-        finding_point_at(finding, allocation->freed_at, "freed here");
-        return;
-    }
-    size_t argument = argument_in_bytes(worker, fault);
-    if (allocation && argument)
-        text_add(&finding->cause,
-                 "Argument %zu is %s, which is the allocation's size in bytes, but the kernel "
-                 "counts elements of %zu bytes. Either cudaMalloc was given the count without * "
-                 "sizeof, or the launch was given bytes in place of the count.",
-                 argument, grouped((int64_t)fault->region->size).chars, allocation->element_bytes);
+    text_add(&finding->message, ", which has been freed");
+    text_add(&finding->cause, "Free memory only after the last kernel that uses it.");
+    finding_point_at(finding, allocation->freed_at, "freed here");
+}
+
+static void report_overrun(const Worker *worker, const Fault *fault) {
+    const Region *region = fault->region;
+    const Allocation *allocation = region->allocation;
+    bool is_past_end = fault->address >= region->start;
+    const char *cause = cause_of_overrun(worker, fault);
+    Likeness likeness = {worker->code, is_past_end ? allocation : NULL, cause};
+    Finding *finding = place_finding(likeness, FINDING_OUT_OF_BOUNDS, fault);
+    if (!finding) return;
+    Extent extent = is_past_end ? extent_with_too_few_bytes(worker->launch, region) : (Extent){0};
+    if (allocation && extent.first)
+        explain_extent(&finding->cause, extent, allocation);
     else
-        text_add(&finding->cause, "%s", cause_of_overrun(worker, fault));
+        text_add(&finding->cause, "%s", cause);
     if (allocation) finding_point_at(finding, allocation->allocated_at, "allocated here");
-    if (argument || (fault->region->array && fault->region->array->extern_bit))
+    if (extent.first || (region->array && region->array->extern_bit))
         finding_point_at(finding, worker->launch->origin, "launched here");
 }
 
@@ -121,9 +163,10 @@ static void explain_host_pointer(Finding *finding, const Worker *worker, uint64_
                  "directly in the kernel, or get its address with cudaGetSymbolAddress.",
                  variable->name);
     else if (!argument)
-        text_add(&finding->cause, "The pointer came out of device memory. Copying a struct copies "
-                                  "its pointers, not what they point at: allocate and copy that "
-                                  "too, and store the device pointer in the struct.");
+        text_add(&finding->cause,
+                 "The pointer came out of device memory. Copying a struct copies its pointers, not "
+                 "what they point at, and so does copying a table of rows. Allocate and copy that "
+                 "too, and store the device pointer.");
     else if (worker->launch->kernel->parameters[argument - 1].size > 8)
         text_add(&finding->cause,
                  "Argument %zu is a struct that holds a host pointer. Allocate and copy what it "
@@ -143,6 +186,14 @@ static void explain_host_pointer(Finding *finding, const Worker *worker, uint64_
     finding_point_at(finding, worker->launch->origin, "launched here");
 }
 
+static bool is_from_array(const Worker *worker, uint64_t address) {
+    const Launch *launch = worker->launch;
+    size_t argument = argument_near(worker, address);
+    if (!argument) return false;
+    const uint8_t *pointer = launch->parameters + launch->kernel->parameters[argument - 1].offset;
+    return handle_find(HANDLE_ARRAY, load_bits(pointer, 8)) != NULL;
+}
+
 static void report_wild(const Worker *worker, const Fault *fault) {
     uint64_t address = fault->address;
     Space space = fault->region->space;
@@ -153,6 +204,7 @@ static void report_wild(const Worker *worker, const Fault *fault) {
                                       fault->warp, fault->lane, fault->site->at);
     if (!finding) return;
     text_add(&finding->message, "%s ", verb_of(fault->site->kind));
+    point_at_call(finding, fault->site->in);
     if (on_host) {
         explain_host_pointer(finding, worker, address);
     } else if (is_null) {
@@ -160,12 +212,23 @@ static void report_wild(const Worker *worker, const Fault *fault) {
         text_add(&finding->cause,
                  "Either an allocation failed and nobody checked, or its result never reached this "
                  "pointer: cudaMalloc takes the pointer's address.");
+        if (is_librarys_code(fault->site->in) && worker->launch->device->capability < 80)
+            text_add(&finding->cause, " A tile of more than 32 threads also does this before "
+                                      "sm_80, unless it is given a cg::block_tile_memory.");
+    } else if (is_global && is_from_array(worker, address)) {
+        text_add(&finding->message, "through a cudaArray, as if it were a pointer");
+        text_add(&finding->cause, "A cudaArray has a layout of its own. A kernel reaches it only "
+                                  "through a texture or a surface object.");
+        finding_point_at(finding, worker->launch->origin, "launched here");
     } else if (is_global) {
         text_add(&finding->message, "address 0x%llx, which is nowhere near any allocation",
                  (unsigned long long)address);
-        text_add(
-            &finding->cause,
-            "Usually a pointer that was never set, or an index that has overflowed or is garbage.");
+        text_add(&finding->cause,
+                 strstr(worker->code->signature, "**")
+                     ? "A ** parameter needs a table of device pointers, one for each row. For a "
+                       "matrix in one block, take a plain pointer: m[row * cols + col]."
+                     : "Usually a pointer that was never set, or an index that has overflowed or "
+                       "is garbage.");
     } else {
         text_add(&finding->message, "far outside any %s array",
                  space == SPACE_SHARED ? "shared" : "local");
@@ -175,7 +238,7 @@ static void report_wild(const Worker *worker, const Fault *fault) {
 }
 
 static void report_wrapped(const Fault *fault) {
-    Finding *finding = place_finding(FINDING_OUT_OF_BOUNDS, fault);
+    Finding *finding = place_finding((Likeness){0}, FINDING_OUT_OF_BOUNDS, fault);
     if (finding)
         text_add(&finding->cause, "An unsigned index, such as threadIdx.x - 1, went below 0 and "
                                   "wrapped round. Test the index before subtracting from it.");
@@ -183,7 +246,7 @@ static void report_wrapped(const Fault *fault) {
 
 static void report_misaligned(const Fault *fault) {
     uint32_t width = fault->site->width;
-    Finding *finding = place_finding(FINDING_MISALIGNED, fault);
+    Finding *finding = place_finding((Likeness){0}, FINDING_MISALIGNED, fault);
     if (!finding) return;
     text_add(&finding->message, " as %u bytes at once, but the address is not a multiple of %u",
              width, width);
@@ -214,7 +277,9 @@ static bool report_overflow(const Fault *fault) {
 
 static void on_fault(void *state, const Fault *fault) {
     if (!fault->region || report_overflow(fault)) return;
-    if (fault->kind == FAULT_OVERRUN) report_overrun(state, fault);
+    bool is_freed = fault->region->allocation && fault->region->allocation->freed;
+    if (fault->kind == FAULT_OVERRUN && is_freed) report_freed(fault);
+    if (fault->kind == FAULT_OVERRUN && !is_freed) report_overrun(state, fault);
     if (fault->kind == FAULT_WILD) report_wild(state, fault);
     if (fault->kind == FAULT_WRAPPED) report_wrapped(fault);
     if (fault->kind == FAULT_MISALIGNED) report_misaligned(fault);

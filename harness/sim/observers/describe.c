@@ -84,10 +84,26 @@ void describe_place(Text *out, const Site *site, const Region *region, int64_t b
     describe_memory(out, site, region);
 }
 
-Finding *access_finding(FindingKind kind, const Request *request, int lane, int64_t byte) {
-    Finding *finding = thread_finding(kind, request->warp, lane, request->site->at);
+void point_at_call(Finding *finding, const Instruction *in) {
+    LIST_EACH(known, finding->locations)
+        if (same_source_line(known->at, in->inlined_at)) return;
+    finding_point_at(finding, in->inlined_at, "called from here");
+}
+
+Finding *access_finding_like(Likeness likeness, FindingKind kind, const Request *request, int lane,
+                             int64_t byte) {
+    const Site *site = request->site;
+    Finding *finding =
+        finding_raise_like(likeness, kind, usual_severity(kind), site->at, (SourceLine){0});
     if (!finding) return NULL;
-    text_add(&finding->message, "%s ", verb_of(request->site->kind));
-    describe_place(&finding->message, request->site, request->region, byte);
+    describe_thread(&finding->message, request->warp->worker,
+                    request->warp->first_thread + (uint32_t)lane);
+    text_add(&finding->message, " %s ", verb_of(site->kind));
+    describe_place(&finding->message, site, request->region, byte);
+    point_at_call(finding, site->in);
     return finding;
+}
+
+Finding *access_finding(FindingKind kind, const Request *request, int lane, int64_t byte) {
+    return access_finding_like((Likeness){0}, kind, request, lane, byte);
 }

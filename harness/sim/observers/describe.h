@@ -16,6 +16,11 @@ const char *verb_of(AccessKind kind);
 // Both begin a finding's message, and give NULL for a repeat.
 Finding *thread_finding(FindingKind kind, const Warp *warp, int lane, SourceLine at);
 Finding *access_finding(FindingKind kind, const Request *request, int lane, int64_t byte);
+// For one that may be like an earlier one.
+Finding *access_finding_like(Likeness likeness, FindingKind kind, const Request *request, int lane,
+                             int64_t byte);
+// A helper's own line says little, so this adds the line that called it, if it was inlined.
+void point_at_call(Finding *finding, const Instruction *in);
 
 // From an offset within the region's bytes to one within the lane's own array.
 static inline int64_t byte_in_region(const Region *region, int lane, size_t offset) {

@@ -58,12 +58,14 @@ static const struct {
     [FAULT_LOOP_HAS_NO_WAY_OUT] =
         {FINDING_TIMEOUT, "is in a loop that has no way out",
          "The compiler saw that the loop's test can never change, and dropped it. Usually a "
-         "counter that does not advance, or s >= 0 on a number that is halved. A flag that another "
+         "counter that does not advance, or s >= 0 on a number that is unsigned or halved. A flag "
+         "that another "
          "thread sets must be volatile, or be read with an atomic."},
     [FAULT_LOOP_STANDS_STILL] =
         {FINDING_TIMEOUT,
-         "is in a loop that will never end: all that it tests stays the same from round to round",
-         "Usually a step of 0, or a counter that does not advance. A flag that another thread sets "
+         "is in a loop that will never end: all that it tests stays the same, or comes round again",
+         "Usually a step of 0, or a counter that does not advance or whose type is too small. A "
+         "flag that another thread sets "
          "must be volatile."},
     [FAULT_OVER_LIMIT] = {FINDING_TIMEOUT, NULL, NULL},
     [FAULT_HUGE_GRID] = {FINDING_TIMEOUT, NULL,
@@ -296,6 +298,7 @@ static void on_fault(void *state, const Fault *fault) {
     }
     if (wordings[fault->kind].what) text_add(&finding->message, "%s", wordings[fault->kind].what);
     add_details(finding, state, fault);
+    if (fault->in) point_at_call(finding, fault->in);
     if (wordings[fault->kind].cause) text_add(&finding->cause, "%s", wordings[fault->kind].cause);
 }
 

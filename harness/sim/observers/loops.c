@@ -3,24 +3,25 @@
 // Now and then a warp that has run for long is followed for a few rounds. If it comes back to the
 // same branch with every register that steers it unchanged, the next round will be the same again,
 // unless it also steers by what it loads, and memory is changing.
+//
+// A char that wraps round, or an outer loop, takes many rounds to come back. So each time that the
+// warp has run four times as long, it is followed for a thirty-second of that.
 #include <stdlib.h>
 
 #include "sim/engine/worker.h"
 #include "sim/passes/dependence.h"
 
-enum { LONG_RUN = 1 << 16, MOST_STEPS = 1024 };
+enum { LONG_RUN = 1 << 16, SHORT_LOOK = 1024, LONG_LOOKS_APART = 4, LONG_LOOK_SHARE = 32 };
 
 typedef struct {
     Warp *warp; // that is being followed, or NULL
-    uint32_t steps;
+    uint64_t steps_left, look_until, age_for_long_look;
     const Frame *frame;
-    const Step *branch;
+    const Step *branch, *outermost; // jumps back: the first that it met, and the furthest
     Lanes lanes;
     uint8_t *registers;
     uint64_t changes, others_instructions;
     bool has_looked_outside;
-    bool may_leave;
-    SourceLine first_line; // of the loop
 
     const Function *studied;
     uint8_t *effects;
@@ -66,17 +67,63 @@ static void stop_following(Loops *loops) {
 
 static void on_block_end(void *state, Block *block) {
     Loops *loops = state;
+    loops->age_for_long_look = 0;
     if (loops->warp && loops->warp->block == block) stop_following(loops);
 }
 
+// Lines above the function's own are those of helpers that were inlined.
+static _Noreturn void stop_at_loop(FaultKind kind, const Warp *warp, const Step *branch,
+                                   Lanes lanes) {
+    const Routine *routine = warp->frame->routine;
+    SourceLine top = routine->function->at, first = {0};
+    for (const Step *step = routine->steps + branch->in->targets[0]; step < branch; step++) {
+        SourceLine at = step->in->at;
+        if (at.file == top.file && at.line > top.line && (!first.file || at.line < first.line))
+            first = at;
+    }
+    if (!first.file) stop_in_loop(kind, warp, branch);
+    stop_at_fault(KERNEL_TIMED_OUT, (Fault){kind, warp, first_lane(lanes), .at = first});
+}
+
+// A loop's steps lie together, from its top to its one jump back.
+static bool has_way_out(const Routine *routine, const Step *branch) {
+    const Step *top = routine->steps + branch->in->targets[0];
+    for (const Step *step = top; step <= branch; step++) {
+        const Instruction *in = step->in;
+        if (in->opcode >= OP_CALL) return true;
+        for (uint32_t k = 0; k < in->target_count; k++) {
+            const Step *target = routine->steps + in->targets[k];
+            if (target < top || target > branch) return true;
+        }
+    }
+    return false;
+}
+
+static void check_ways_out(const Warp *warp, const Step *here) {
+    const Routine *routine = warp->frame->routine;
+    for (const Step *step = here; step < routine->steps + routine->function->code.count; step++) {
+        if (step->in->flags & FLAG_LOOPS && routine->steps + step->in->targets[0] <= here &&
+            !has_way_out(routine, step))
+            stop_at_loop(FAULT_LOOP_HAS_NO_WAY_OUT, warp, step, warp->live);
+    }
+}
+
 static void on_tick(void *state, Warp *warp, const Step *step) {
-    (void)step;
     Loops *loops = state;
+    uint64_t now = warp->worker->instructions,
+             age = warp->instructions * warp->worker->warps_per_block;
+    if (loops->warp && now < loops->look_until) return;
     stop_following(loops);
-    if (warp->instructions * warp->worker->warps_per_block < LONG_RUN) return;
+    if (age < LONG_RUN) return;
+    loops->steps_left = SHORT_LOOK;
+    if (age >= loops->age_for_long_look) {
+        check_ways_out(warp, step);
+        loops->age_for_long_look = LONG_LOOKS_APART * age;
+        loops->look_until = now + age / LONG_LOOK_SHARE;
+        loops->steps_left += warp->instructions / LONG_LOOK_SHARE;
+    }
     warp->followers++;
     loops->warp = warp;
-    loops->steps = 0;
     loops->branch = NULL;
 }
 
@@ -85,13 +132,11 @@ static void remember(Loops *loops, const Warp *warp, const Step *step, Lanes lan
     if (loops->studied != function) study(loops, function);
     memcpy(loops->registers, warp->frame->registers, function->frame_bytes);
     loops->frame = warp->frame;
-    loops->branch = step;
+    loops->branch = loops->outermost = step;
     loops->lanes = lanes;
     loops->changes = warp->worker->changes;
     loops->others_instructions = warp->worker->instructions - warp->instructions;
     loops->has_looked_outside = false;
-    loops->may_leave = false;
-    loops->first_line = (SourceLine){0};
 }
 
 static bool is_as_before(const Loops *loops, const Warp *warp) {
@@ -107,17 +152,6 @@ static bool is_as_before(const Loops *loops, const Warp *warp) {
             warp->worker->instructions - warp->instructions - loops->others_instructions <= 1);
 }
 
-// Lines above the function's own are those of helpers that were inlined.
-static void note_place(Loops *loops, const Routine *routine, const Instruction *in) {
-    loops->may_leave |= in->opcode == OP_RET || in->opcode == OP_EXIT;
-    for (uint32_t k = 0; k < in->target_count; k++)
-        loops->may_leave |= routine->steps + in->targets[k] > loops->branch;
-    SourceLine top = routine->function->at;
-    if (in->at.file == top.file && in->at.line > top.line &&
-        (!loops->first_line.file || in->at.line < loops->first_line.line))
-        loops->first_line = in->at;
-}
-
 static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes lanes) {
     Loops *loops = state;
     const Instruction *in = step->in;
@@ -126,24 +160,20 @@ static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes la
     bool may_wait = in->opcode == OP_CLOCK || (step->site && in->opcode != OP_ST &&
                                                in->flags & (FLAG_VOLATILE | FLAG_STRONG));
     bool is_here = loops->branch && warp->frame == loops->frame;
-    if (may_wait && (!is_here || effects_of(in, loops->effects) & STEERS))
-        loops->steps = MOST_STEPS;
+    if (may_wait && (!is_here || effects_of(in, loops->effects) & STEERS)) loops->steps_left = 0;
     // The next call may get a frame at the same address, and take the same rounds.
-    if (++loops->steps > MOST_STEPS || (is_here && in->opcode == OP_RET)) {
+    if (!loops->steps_left-- || (is_here && in->opcode == OP_RET)) {
         stop_following(loops);
     } else if (!loops->branch) {
         if (in->flags & FLAG_LOOPS) remember(loops, warp, step, lanes);
     } else if (is_here && step == loops->branch && lanes == loops->lanes &&
                is_as_before(loops, warp)) {
-        FaultKind kind = loops->may_leave ? FAULT_LOOP_STANDS_STILL : FAULT_LOOP_HAS_NO_WAY_OUT;
-        if (!loops->first_line.file) stop_in_loop(kind, warp, step);
-        stop_at_fault(KERNEL_TIMED_OUT,
-                      (Fault){kind, warp, first_lane(lanes), .at = loops->first_line});
+        stop_at_loop(FAULT_LOOP_STANDS_STILL, warp, loops->outermost, lanes);
     } else if (is_here) {
         bool is_from_outside = (step->site && in->space != SPACE_PARAM) || is_control(in->opcode);
         loops->has_looked_outside |=
             (is_from_outside && effects_of(in, loops->effects) & STEERS) || in->opcode == OP_CALL;
-        note_place(loops, warp->frame->routine, in);
+        if (in->flags & FLAG_LOOPS) loops->outermost = MAX(loops->outermost, step);
     }
 }
 

@@ -19,7 +19,4 @@ typedef struct {
 // A texture's memory counts as read whole.
 void launch_footprint(void (*visit)(Touch touch, void *context), void *context);
 
-// Reports it if the host is fetching results that no thread wrote, and returns whether it did.
-bool check_download(const Allocation *allocation, size_t offset, size_t size, SourceLine at);
-
 #endif

@@ -78,6 +78,36 @@ static SourceLine learners_line(const Parser *parser, uint32_t index) {
     return (SourceLine){0};
 }
 
+static bool is_learners(const Parser *parser, const Location *location) {
+    LIST_EACH(file, parser->files)
+        if (file->number == location->file) return location->line > 0;
+    return false;
+}
+
+// A few lines around an asm statement are as good as an intrinsic, and the call says more.
+static uint32_t outside_asm_wrapper(const Parser *parser, uint32_t index) {
+    enum { MOST_LINES = 6, NEIGHBOURS = 16 };
+    const Location *all = parser->locations.items, *own = &all[index];
+    if (!own->has_asm) return index;
+    if (!is_learners(parser, own) || !learners_line(parser, own->parent).file) return index;
+    for (size_t i = index - MIN(index, NEIGHBOURS);
+         i < MIN(index + NEIGHBOURS, parser->locations.count); i++) {
+        if (all[i].parent == own->parent && all[i].file == own->file && all[i].line &&
+            MAX(all[i].line, own->line) - MIN(all[i].line, own->line) > MOST_LINES)
+            return index;
+    }
+    return own->parent;
+}
+
+static SourceLine outermost_line(const Parser *parser, uint32_t index) {
+    SourceLine outermost = {0};
+    for (; index; index = parser->locations.items[index].parent) {
+        SourceLine at = learners_line(parser, index);
+        if (at.file) outermost = at;
+    }
+    return outermost;
+}
+
 static uint32_t library_flags(const Parser *parser, uint32_t index) {
     bool is_called_back = false;
     for (; index; index = parser->locations.items[index].parent) {
@@ -96,7 +126,6 @@ static void fill_gaps(Function *function) {
     SourceLine nearest = {0};
     for (size_t i = function->code.count; i-- > 0;) {
         Instruction *in = &function->code.items[i];
-        in->has_own_line = in->at.file != NULL;
         if (in->at.file || is_control(in->opcode)) nearest = in->at;
         in->at = nearest;
     }
@@ -112,10 +141,18 @@ void resolve_locations(Parser *parser) {
     for (size_t f = 0; f < parser->module->functions.count; f++) {
         Function *function = parser->module->functions.items[f];
         function->at = learners_line(parser, (uint32_t)function->at.line);
+        LIST_EACH(in, function->code) // C has no way to say these
+            parser->locations.items[in->location].has_asm |=
+                in->flags & (FLAG_ROWS | FLAG_ASYNC) || in->opcode == OP_PRODUCT;
         LIST_EACH(in, function->code) {
-            in->at = learners_line(parser, in->location);
+            in->at = learners_line(parser, outside_asm_wrapper(parser, in->location));
+            in->has_own_line = in->at.file != NULL;
+            SourceLine outermost = outermost_line(parser, in->location);
+            if (outermost.line != in->at.line || outermost.file != in->at.file)
+                in->inlined_at = outermost;
             in->flags |= library_flags(parser, in->location);
         }
-        fill_gaps(function);
+        // In a kernel of Thrust's, a neighbour with a line is only the learner's predicate.
+        if (function->at.file || !function->is_kernel) fill_gaps(function);
     }
 }

@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     uint32_t file, line, column;
     uint32_t parent; // where this code was inlined; 0 for nowhere
+    bool has_asm;
 } Location;
 
 typedef struct {

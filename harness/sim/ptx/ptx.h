@@ -40,9 +40,10 @@ typedef struct {
     const char *mnemonic;
     const char *text; // as written; NULL for one that we added
     SourceLine at;
-    uint32_t location; // the number of the `.loc` that it comes under
-    uint32_t position; // in the function's text
-    bool has_own_line; // or else `at` is a neighbour's
+    SourceLine inlined_at; // if `at` is in a helper: the outermost of the learner's calls
+    uint32_t location;     // the number of the `.loc` that it comes under
+    uint32_t position;     // in the function's text
+    bool has_own_line;     // or else `at` is a neighbour's
 
     Type type, source_type; // they differ only where the mnemonic names two
     Space space;

@@ -118,10 +118,15 @@ cudaError_t cudaGetLastError(void) {
     return error;
 }
 
-Finding *host_finding(FindingKind kind, Severity severity, SourceLine at, SourceLine other) {
+static Finding *raise_like(Likeness likeness, FindingKind kind, Severity severity, SourceLine at,
+                           SourceLine other) {
     if (steering.harness_mode) return NULL;
     any_error |= severity == SEVERITY_ERROR;
-    return finding_raise(kind, severity, at, other);
+    return finding_raise_like(likeness, kind, severity, at, other);
+}
+
+Finding *host_finding(FindingKind kind, Severity severity, SourceLine at, SourceLine other) {
+    return raise_like((Likeness){0}, kind, severity, at, other);
 }
 
 Finding *host_error(FindingKind kind, SourceLine at) {
@@ -141,9 +146,12 @@ cudaError_t refuse(Mistake mistake, const char *format, ...) {
     // After a fault or an injected failure, a program that presses on errs at every step.
     if (device_has_faulted()) return call_failed(mistake.code);
     bool mild = mistake.is_warning || mistake.code == cudaSuccess;
+    // Memory that is too small, or gone, fails every call that uses it.
+    bool is_its_fault = mistake.kind == FINDING_USE_AFTER_FREE || mistake.is_too_small;
     Finding *finding =
-        host_finding(mistake.kind ? mistake.kind : FINDING_API_ERROR,
-                     mild ? SEVERITY_WARNING : SEVERITY_ERROR, call_origin(), (SourceLine){0});
+        raise_like((Likeness){.memory = is_its_fault ? mistake.about : NULL},
+                   mistake.kind ? mistake.kind : FINDING_API_ERROR,
+                   mild ? SEVERITY_WARNING : SEVERITY_ERROR, call_origin(), (SourceLine){0});
     if (finding) {
         va_list arguments;
         va_start(arguments, format);

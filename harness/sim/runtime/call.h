@@ -73,6 +73,7 @@ typedef struct {
     const Allocation *about; // may be NULL
     FindingKind kind;        // an API error unless given
     bool is_warning;
+    bool is_too_small;    // what it is about
     FindingLocation also; // another line that helps to explain
 } Mistake;
 

@@ -28,6 +28,7 @@ static cudaError_t refuse_range(const Allocation *allocation, uint64_t address, 
         mistake.cause = "Only kernels can reach it. Have one copy it to memory from cudaMalloc.";
         return refuse(mistake, "cannot use %s", described(allocation).chars);
     }
+    mistake.is_too_small = true;
     mistake.cause = "Sizes are in bytes, in the allocation too: is a sizeof missing there? An "
                     "offset that is added to a typed pointer is in elements.";
     if (address == allocation->address)

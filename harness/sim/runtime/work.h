@@ -28,6 +28,7 @@ typedef struct {
     bool may_overlap; // a copy from or to pinned memory
     bool seems_done;  // an upload by cudaMemcpy, which returns once the bytes are on their way
     bool in_graph, shares_atomics_with_host;
+    bool signals_host;       // with a fence and a flag, so that the host need not wait for its end
     SourceLine idle_wait_at; // as its stream has it
     bool counted_overlappable, counted_duplex;
     size_t stream;           // the stream's number

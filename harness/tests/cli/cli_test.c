@@ -9,6 +9,7 @@
 #include "toolchain/cache.h"
 #include "toolchain/causes.h"
 #include "toolchain/declarations.h"
+#include "toolchain/memsets.h"
 
 #define NORMALISED(literal) keep(source_normalise(literal, sizeof(literal) - 1))
 
@@ -111,4 +112,21 @@ TEST(only_what_is_reached_by_name_gets_a_name) {
     const char *bare = replaced(replaced(header, "# 1 \"a.h\" 1 3", ""), "# 9 \"b.h\" 2", "");
     CU_ASSERT_STRING_EQUAL(replaced(keep(text_take(&code)), " ", ""),
                            replaced(replaced(bare, "\n", ""), " ", ""));
+}
+
+TEST(a_float_for_cudamemset_is_seen_in_the_source) {
+    const char *source =
+        "#define FAR 1e9\n"
+        "float half = .5f, zero = 0.0f; int ones = -1;\n"
+        "cudaMemset(f(a, b), 0.5f, n);\n"
+        "cudaMemset(p, 0.0f, n); cudaMemset(p, zero, n); cudaMemset(p, ones, 1.5);\n"
+        "cudaMemsetAsync(p, half, n); // cudaMemset(p, 2.0, n)\n"
+        "cudaMemset2D(p, pitch,\n -FLT_MAX, w, h);\n"
+        "cudaMemset(p, FAR, n); cudaMemset(p, 0x3e1, n); cudaMemset(p";
+    Findings findings = {0};
+    advise_on_memsets(&findings, "a.cu", source);
+    Words lines = {0};
+    LIST_EACH(finding, findings) ADD(&lines, str("%d", finding_line(finding, 0).line));
+    CU_ASSERT_STRING_EQUAL(words_join(lines, " "), "3 5 6 8");
+    findings_free(&findings);
 }

@@ -2,6 +2,7 @@
 
 `// expect: KIND` marks a line that a finding of that kind must name. Words in quotes after it must
 be in the finding's text. A program named ok_* must exit with 0, and get no error or warning.
+One named once_* must get no more than one.
 A file may hold several programs (data/scenarios.h). A mark then belongs to the scenario that it is
 in, or else to the next one.
 """
@@ -51,6 +52,8 @@ def test_for(file, scenario, marks):
         kinds = {kind for _, kind, _ in marks}
         others = [f for f in found if f["severity"] == "error" and f["kind"] not in kinds]
         self.assertEqual(others, [])
+        if (scenario or "").startswith("once_"):
+            self.assertEqual(len([f for f in found if f["severity"] != "advice"]), 1, found)
 
     return test
 

@@ -135,5 +135,9 @@ void transfer_atomics(Request *request, uint8_t *registers) {
     if (in->flags & FLAG_DISCARDED) return;
     FOR_ACTIVE_LANES(lane, lanes) write_lane(registers, &in->results[0], lane, olds[lane]);
     // An atomic that changes nothing is often a thread that waits for a lock or a flag.
-    if (!changed && in->mode != MODE_MIN && in->mode != MODE_MAX) note_poll(request->warp, in);
+    if (changed || in->mode == MODE_MIN || in->mode == MODE_MAX) return;
+    note_poll(request->warp, in);
+    // Many lanes take long to try. Where few warps take turns, a deadlock is plain sooner.
+    if (worker->running * worker->warps_per_block <= FEW_WARPS)
+        worker->polls += lane_count(lanes) / 8;
 }

@@ -15,7 +15,7 @@ static uint32_t *lanes_of(uint8_t *registers, const Operand *operand) {
 }
 
 static Fault fault_at(FaultKind kind, const Warp *warp, const Step *step, int lane) {
-    return (Fault){kind, warp, lane, .at = line_of(warp->frame->routine, step->in)};
+    return (Fault){kind, warp, lane, .at = line_of(warp->frame->routine, step->in), .in = step->in};
 }
 
 static void require_whole_warp(const Step *step, Lanes lanes, Warp *warp) {

@@ -83,7 +83,13 @@ static void advise_on_banks(const SiteCost *cost, const Picture *picture) {
              "%d-way bank conflict: a warp's %s takes %d wavefronts where %d would do",
              (worst.cost + worst.least - 1) / worst.least,
              cost->worst.pattern.is_store ? "store" : "load", worst.cost, worst.least);
-    if (stride && stride % ((int64_t)BANKS * BANK_BYTES) == 0)
+    bool is_one_place = stride && stride % ((int64_t)BANKS * BANK_BYTES) == 0;
+    if (is_one_place && cost->worst.pattern.width > BANK_BYTES)
+        text_add(&finding->cause,
+                 "Neighbouring lanes are %s bytes apart, so all of them want the same few banks. "
+                 "Rows %u bytes longer, or a swizzle, would spread them over all 32.",
+                 grouped(stride).chars, cost->worst.pattern.width);
+    else if (is_one_place)
         text_add(&finding->cause,
                  "Neighbouring lanes are %s bytes apart, so all of them land in one bank. Rows one "
                  "element longer, or a swizzle, would spread them over all 32.",

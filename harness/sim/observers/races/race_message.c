@@ -79,6 +79,10 @@ static const char *cause_within_block(const KernelCode *code, Access a, Access b
     if (has_read &&
         code->sites.items[a.kind == ACCESS_READ ? b.site : a.site]->in->flags & FLAG_ASYNC)
         return WAIT_IS_NO_BARRIER " " STAGE_NEEDS_BARRIER;
+    if (!in_global && is_librarys_code(code->sites.items[a.site]->in) &&
+        is_librarys_code(code->sites.items[b.site]->in))
+        return "CUB's temporary storage is still in use when a call returns. Put __syncthreads() "
+               "before it is used again.";
     if (a.thread / WARP_SIZE == b.thread / WARP_SIZE &&
         (a.strength == VOLATILE || b.strength == VOLATILE))
         return "The lanes of a warp need not run in step, and volatile does not make them. Put "
@@ -87,7 +91,7 @@ static const char *cause_within_block(const KernelCode *code, Access a, Access b
     if (first == second && !has_read)
         return "Two threads write different values to one place. Give each its own element, or use "
                "an atomic such as atomicAdd.";
-    if (first == second && in_global)
+    if (in_global && (first == second || (has_read && second < first && !code->barrier_count)))
         return "One thread may write before the other has read. To use neighbouring elements, "
                "write to a second array. To add to a value that threads share, use atomicAdd.";
     if (first == second)
@@ -117,6 +121,22 @@ static const char *cause_of_race(const Worker *worker, const Race *race, const R
                                       region->size <= sizeof(double));
 }
 
+// A race may come a million times, so the cause is kept for each pair of sites.
+static const char *cause_for_sites(const Request *request, const Race *race) {
+    static _Thread_local struct {
+        const Site *later;
+        uint32_t earlier;
+        const char *cause;
+    } known[64];
+    __auto_type entry = &known[(race->earlier.site * 7 + request->site->number) % COUNT_OF(known)];
+    if (entry->later != request->site || entry->earlier != race->earlier.site) {
+        entry->later = request->site;
+        entry->earlier = race->earlier.site;
+        entry->cause = cause_of_race(request->warp->worker, race, request->region);
+    }
+    return entry->cause;
+}
+
 static RacingAccess draw_access(const Worker *worker, Access access) {
     Text thread = {0};
     describe_thread(&thread, worker, access.thread);
@@ -138,8 +158,12 @@ static bool is_the_librarys_own(const Request *request, const Race *race) {
 void report_race(const Request *request, const Race *race) {
     if (is_the_librarys_own(request, race)) return;
     const Worker *worker = request->warp->worker;
-    Finding *finding = finding_raise(FINDING_RACE, SEVERITY_ERROR, request->site->at,
-                                     worker->code->sites.items[race->earlier.site]->at);
+    const Region *region = request->region;
+    const Site *first = worker->code->sites.items[race->earlier.site];
+    const void *memory = region->array ? (const void *)region->array : region->allocation;
+    const char *cause = cause_for_sites(request, race);
+    Finding *finding = finding_raise_like((Likeness){worker->code, memory, cause}, FINDING_RACE,
+                                          SEVERITY_ERROR, request->site->at, first->at);
     if (!finding) return;
     Text place = {0};
     describe_place(&place, request->site, request->region,
@@ -151,6 +175,8 @@ void report_race(const Request *request, const Race *race) {
              earlier.at.line);
     text_add(&finding->cause, "%s", cause_of_race(worker, race, request->region));
     finding_label(finding, later.access, earlier.access);
+    point_at_call(finding, request->site->in);
+    point_at_call(finding, first->in);
     finding->picture = picture_new(PICTURE_RACE);
     finding->picture->race = (RacePicture){interned(place.chars), {earlier, later}};
     text_free(&place);

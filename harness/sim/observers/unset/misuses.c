@@ -3,6 +3,7 @@
 #include "sim/observers/debugger/debugger.h"
 #include "sim/observers/describe.h"
 #include "sim/observers/races/races.h"
+#include "sim/observers/unset/gaps.h"
 #include "sim/observers/unset/unset.h"
 
 static bool is_same_memory(const Region *a, const Region *b) {
@@ -24,10 +25,14 @@ Origin unwritten_origin(Suspects *suspects, const Request *request, int lane, si
                     .at = request->site->at};
 }
 
-// An array that was not filled is one mistake, however many lines read it.
-static bool is_same_mistake(const Origin *a, const Origin *b) {
+// An array that was not filled is one mistake, however many lines read it. So is a struct, whose
+// members are stored together.
+static bool is_same_mistake(const Misuse *known, const Origin *b, SourceLine used_at) {
+    const Origin *a = &known->origin;
     return a->kind == b->kind &&
-           (same_source_line(a->at, b->at) || (a->kind == ODD_UNWRITTEN && a->region == b->region));
+           (same_source_line(a->at, b->at) ||
+            (a->kind == ODD_UNWRITTEN && a->region == b->region) ||
+            (a->kind == ODD_VARIABLE && same_source_line(known->used_at, used_at)));
 }
 
 Misuse *note_misuse(Suspects *suspects, Origin origin, Use use, SourceLine at) {
@@ -35,7 +40,7 @@ Misuse *note_misuse(Suspects *suspects, Origin origin, Use use, SourceLine at) {
     require_order(suspects->worker);
     if (!origin.at.file) origin.at = at;
     LIST_EACH(misuse, suspects->misuses) {
-        if (!is_same_mistake(&misuse->origin, &origin)) continue;
+        if (!is_same_mistake(misuse, &origin, at)) continue;
         misuse->count++;
         return misuse;
     }
@@ -53,6 +58,9 @@ static const char *cause_of_unwritten(const Site *site, const Region *region) {
                      "first, also by threads that have no element: let them store 0.";
     if (!region->allocation)
         return "A local array starts as garbage. Give it a value where it is declared: = {0}.";
+    if (region->allocation->kind == MEMORY_MANAGED)
+        return "cudaMallocManaged does not promise to clear memory, though it often holds zeros. "
+               "Set the starting values first.";
     if (region->allocation->pitch && !accumulates)
         return "A pitched copy fills only the width of each row, and not the padding. Check that "
                "the width is in bytes, and that a row starts at (char *)base + row * pitch.";
@@ -66,9 +74,11 @@ static void describe_unwritten(Finding *finding, const Origin *origin, const Reg
     text_add(&finding->message, " %s ", verb_of(origin->site->kind));
     describe_place(&finding->message, origin->site, region, origin->byte);
     text_add(&finding->message, ", which nothing has written");
-    text_add(&finding->cause, "%s", cause_of_unwritten(origin->site, region));
-    if (region->allocation)
-        finding_point_at(finding, region->allocation->allocated_at, "allocated here");
+    const Allocation *allocation = region->allocation;
+    if (!allocation || !explain_gap(finding, allocation))
+        text_add(&finding->cause, "%s", cause_of_unwritten(origin->site, region));
+    if (allocation) finding_point_at(finding, allocation->allocated_at, "allocated here");
+    if (allocation && allocation->kind == MEMORY_MANAGED) finding->severity = SEVERITY_WARNING;
 }
 
 static void describe_origin(Finding *finding, const Suspects *suspects, const Origin *origin,
@@ -118,6 +128,11 @@ static FindingKind kind_of(OddValue kind) {
                                 : FINDING_NAN;
 }
 
+// The copy or the launch that should have filled it may be the one that failed.
+static bool follows_a_refusal(void) {
+    return findings_have_error(FINDING_API_ERROR) || findings_have_error(FINDING_BAD_LAUNCH);
+}
+
 // A read that only came too early is half of a race, and is reported as that.
 static void report(Suspects *suspects, bool launch_has_ended) {
     static const char *const labels[] = {"it is stored here", "it decides a branch here",
@@ -129,6 +144,7 @@ static void report(Suspects *suspects, bool launch_has_ended) {
         const Region *region =
             origin->kind == ODD_UNWRITTEN ? &suspects->regions.items[origin->region] : NULL;
         if (region && was_raced_on(suspects->worker, memory_of(suspects->worker, region))) continue;
+        if (region && region->allocation && follows_a_refusal()) continue;
         if (region && region->allocation &&
             report_held_copy(region->allocation, (size_t)origin->byte, 1))
             continue;
@@ -141,8 +157,12 @@ static void report(Suspects *suspects, bool launch_has_ended) {
                                      "this one wait: that is a race.");
         if (!same_source_line(misuse->used_at, origin->at))
             finding_point_at(&finding, misuse->used_at, labels[misuse->use]);
+        if (origin->site) point_at_call(&finding, origin->site->in);
+        // The warning of a grid that is too small says less than this.
+        if (launch_has_ended && !misuse->copied_to && region && region->allocation)
+            finding_withdraw(FINDING_UNINITIALIZED, region->allocation->filling.at);
         if (misuse->copied_to)
-            hold_for_download(misuse->copied_to, misuse->copied_offset, finding);
+            hold_for_later_use(misuse->copied_to, misuse->copied_offset, finding);
         else
             finding_submit(finding);
     }

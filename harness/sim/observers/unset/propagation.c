@@ -7,7 +7,7 @@
 #include "sim/observers/unset/unset.h"
 
 // A variable has no line of its own, so it takes that of its first use.
-static Mark computed(Mark mark, const Warp *warp, const Step *step) {
+Mark computed(Mark mark, const Warp *warp, const Step *step) {
     if (!mark.bits) return mark;
     if (!mark.origin.at.file) mark.origin.at = line_of(warp->frame->routine, step->in);
     mark.origin.is_computed = true;
@@ -64,6 +64,10 @@ static bool follow_bits(const Instruction *in, const Mark *marks, uint64_t *valu
     return data > 0;
 }
 
+static bool works_on_pairs(const Instruction *in) {
+    return (in->type == TYPE_F16X2 || in->type == TYPE_BF16X2) && in->opcode < OP_SET;
+}
+
 static Mark mark_in_lane(const FrameMarks *frame, const Warp *warp, const Step *step, int lane) {
     const Instruction *in = step->in;
     Mark marks[SCALAR_SOURCES] = {0}, worst = {0};
@@ -75,8 +79,13 @@ static Mark mark_in_lane(const FrameMarks *frame, const Warp *warp, const Step *
     if (in->opcode == OP_SELP && !marks[2].bits) return marks[values[2] & 1 ? 0 : 1];
     if (is_nan_mark(worst)) return keeps_a_nan(in) ? (Mark){UINT64_MAX, worst.origin} : (Mark){0};
     uint64_t bits;
-    return follow_bits(in, marks, values, &bits) ? (Mark){bits, worst.origin}
-                                                 : computed(worst, warp, step);
+    if (follow_bits(in, marks, values, &bits)) return (Mark){bits, worst.origin};
+    worst = computed(worst, warp, step);
+    if (works_on_pairs(in)) {
+        bits = marks[0].bits | marks[1].bits | marks[2].bits;
+        worst.bits = (bits & 0xFFFF ? 0xFFFF : 0) | (bits >> 16 ? 0xFFFF0000 : 0);
+    }
+    return worst;
 }
 
 static void follow_lanes(FrameMarks *frame, const Warp *warp, const Step *step, Lanes lanes) {

@@ -11,6 +11,8 @@
 //   if (lane < 4) out[lane] = total;     stored       not stored, so nothing is reported
 //   out[lane] = total;                   stored       reported, on the line of the load
 //
+// A branch whose two ways only compute is like a select: it marks all that either way sets.
+//
 // A warp is followed instruction by instruction only once it holds a mark, so most never are.
 #ifndef SIM_OBSERVERS_UNSET_UNSET_H
 #define SIM_OBSERVERS_UNSET_UNSET_H
@@ -78,6 +80,7 @@ void clear_marks(FrameMarks *frame, const Operand *operand, Lanes lanes);
 
 // propagation.c: marks the results of an instruction that has marked sources.
 void propagate(FrameMarks *frame, const Warp *warp, const Step *step, Lanes lanes);
+Mark computed(Mark mark, const Warp *warp, const Step *step); // what arithmetic makes of it
 
 // misuses.c
 Origin unwritten_origin(Suspects *suspects, const Request *request, int lane, size_t offset);
@@ -85,9 +88,16 @@ Misuse *note_misuse(Suspects *suspects, Origin origin, Use use, SourceLine at);
 void report_misuses(Suspects *suspects);
 void report_misuses_for_debugger(Suspects *suspects); // so far, if it is on
 
-// downloads.c: what to say if the host fetches what this launch left unset. Takes the finding over.
-void hold_for_download(const Allocation *allocation, size_t offset, Finding finding);
-bool report_held_copy(const Allocation *allocation, size_t offset, size_t size);
-void note_coverage(const Worker *worker);
+// detours.c
+// The steps between a branch and the place where its two ways meet again.
+typedef struct {
+    const Frame *frame;
+    const Step *first, *join;
+    Origin origin; // of the value that decided it
+} Detour;
+
+// Returns false if either way may do more than compute.
+bool find_detour(const Frame *frame, const Step *branch, Detour *detour);
+void mark_detour_results(FrameMarks *frame, const Detour *detour, int lane);
 
 #endif

@@ -18,6 +18,7 @@
 #include "sim/runtime/steering.h"
 #include "sim/runtime/watch/crash.h"
 #include "sim/runtime/watch/leaks.h"
+#include "sim/runtime/watch/lost_values.h"
 #include "sim/runtime/watch/page_watch.h"
 
 static void at_exit(int status, void *unused) {
@@ -25,6 +26,7 @@ static void at_exit(int status, void *unused) {
     if (!result_is_open()) return;
     LOCKED_CALL();
     output_report_lost();
+    report_short_downloads();
     // A program that gives up after an error is not expected to tidy up.
     if (status == 0 || !error_reported()) report_leaks(false);
     result_finish(status & 0xFF);

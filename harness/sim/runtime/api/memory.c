@@ -7,6 +7,7 @@
 #include "sim/runtime/steering.h"
 #include "sim/runtime/streams/capture.h"
 #include "sim/runtime/streams/pools.h"
+#include "sim/runtime/watch/host_reads.h"
 
 cudaError_t memory_allocate(MemoryKind kind, size_t size, Allocation **allocation) {
     *allocation = NULL;
@@ -38,6 +39,7 @@ static cudaError_t allocate(MemoryKind kind, void **pointer, size_t size, unsign
     Allocation *allocation;
     TRY(memory_allocate(kind, size, &allocation));
     allocation->flags = flags;
+    if (kind == MEMORY_MANAGED) watch_managed(allocation);
     *pointer = as_pointer(allocation->address);
     return cudaSuccess;
 }

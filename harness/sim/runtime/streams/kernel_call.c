@@ -12,8 +12,10 @@
 #include "sim/runtime/result.h"
 #include "sim/runtime/steering.h"
 #include "sim/runtime/watch/crash.h"
+#include "sim/runtime/watch/host_reads.h"
 #include "sim/runtime/watch/lost_values.h"
 #include "sim/runtime/watch/page_watch.h"
+#include "sim/runtime/watch/short_grids.h"
 
 // CUDA 13 stopped telling a bad configuration from other bad values.
 #define BAD_CONFIGURATION                                                                          \
@@ -169,6 +171,7 @@ static void queue(Stream *stream, const Launch *launch, const LaunchResult *resu
     };
     Work *work = work_create(WORK_KERNEL, launch->kernel->name, launch->origin);
     work->shares_atomics_with_host = launch->kernel->has_system_atomics;
+    work->signals_host = launch->kernel->has_system_fence;
     if (result->counts.of[TEXTURE_REQUESTS]) note_textures(work, launch);
     if (result->end == KERNEL_FINISHED) {
         work_defer_touches(work);
@@ -233,7 +236,10 @@ static cudaError_t run(const Operation *operation, Stream *stream) {
     };
     profiling_plan(&launch);
     findings_stand_in(launch.origin);
+    managed_lend();
     LaunchResult result = kernel_run(&launch);
+    managed_take_back();
+    if (result.end == KERNEL_FINISHED && !result.sampled) check_grid_size(&launch);
     findings_stand_in((SourceLine){0});
     cycles += result.cycles;
     ((Function *)function)->runs_alone |= result.team_failed;

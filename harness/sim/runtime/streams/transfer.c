@@ -8,12 +8,13 @@
 #include "os/malloc_blocks.h"
 #include "sim/memory/written.h"
 #include "sim/observers/debugger/debugger.h"
-#include "sim/observers/observers.h"
+#include "sim/observers/unset/gaps.h"
 #include "sim/observers/writers.h"
 #include "sim/runtime/ranges.h"
 #include "sim/runtime/result.h"
 #include "sim/runtime/steering.h"
 #include "sim/runtime/streams/capture.h"
+#include "sim/runtime/watch/host_reads.h"
 #include "sim/runtime/watch/lost_values.h"
 #include "sim/runtime/watch/page_watch.h"
 
@@ -78,18 +79,23 @@ static bool is_device_only(const End *end) {
     return allocation && !host_can_touch(allocation);
 }
 
+enum { FEWEST_ROWS = 4 }; // three arrays of one size are more likely a, b and c
+static const char ROWS_APART[] =
+    "It looks like a matrix whose rows were allocated one by one. Those do not follow each other "
+    "in memory: allocate the matrix as one block, or copy each row by itself.";
+
+static bool is_managed(const End *end) {
+    return end->allocation && end->allocation->kind == MEMORY_MANAGED;
+}
+
 static const char *why_too_small(const End *end, size_t block) {
-    enum { FEWEST_ROWS = 4 }; // three arrays of one size are more likely a, b and c
     uint64_t address = end->side.address;
+    if (is_table_of_rows(address, 2) ||
+        is_first_of_rows(address, MAX(end->span / block, FEWEST_ROWS)))
+        return ROWS_APART;
     if (end->span > end->side.pitch && end->side.pitch)
         return "Each pointer takes its own pitch. For a plain array, that is the width of a row in "
                "bytes, and not the device's pitch.";
-    bool is_table = os_is_mapped(host_pointer_at(address)) &&
-                    os_is_mapped(host_pointer_at(address + sizeof address));
-    if (is_table || is_first_of_rows(address, MAX(end->span / block, FEWEST_ROWS)))
-        return "It looks like a matrix whose rows were allocated one by one. Those do not follow "
-               "each other in memory: allocate the matrix as one block, or copy each row by "
-               "itself.";
     return "malloc takes bytes too: is a sizeof missing there?";
 }
 
@@ -104,10 +110,13 @@ static cudaError_t check_pageable(const End *end) {
                             end->role);
     uint64_t frame_end = stack_frame_end(address);
     if (frame_end && end->span > frame_end - address)
-        return REFUSE_VALUE("If that variable is a pointer, pass it without &. If it is an array, "
-                            "compare its size with the copy's.",
-                            "needs %s bytes, but its %s is a local variable that is smaller",
-                            SIZE(end->span), end->role);
+        return REFUSE_VALUE(
+            is_table_of_rows(address, FEWEST_ROWS)
+                ? ROWS_APART
+                : "If that variable is a pointer, pass it without &. If it is an array, "
+                  "compare its size with the copy's.",
+            "needs %s bytes, but its %s is a local variable that is smaller", SIZE(end->span),
+            end->role);
     size_t block;
     if (!frame_end && overruns_malloc_block(address, end->span, &block))
         return REFUSE_VALUE(why_too_small(end, block),
@@ -170,6 +179,8 @@ static Row touch_row(Work *work, const End *end, struct cudaExtent extent, size_
     Allocation *allocation = end->allocation;
     if (!allocation) return (Row){.bytes = as_pointer(address)};
     size_t offset = address - allocation->address;
+    if (writes && !row)
+        allocation->filling = (Filling){work->at, work->name, .amount = work->bytes};
     if (writes) writers_forget(address, extent.width);
     if (writes && extent.width == allocation->size) allocation->uncertain = false;
     work_touch(work, (Touch){allocation, offset, extent.width, writes ? TOUCH_WRITE : TOUCH_READ,
@@ -182,13 +193,25 @@ static void move_rows(Work *work, const End *to, const End *from, struct cudaExt
     pages_open(from->side.address, from->span);
     extent = merge_rows(extent, to->side, from->side);
     bool is_uncertain = from->allocation && from->allocation->uncertain;
+    bool has_managed = is_managed(to) || is_managed(from);
+    if (!is_managed(from) && !is_device_only(from))
+        host_accesses(HOST_REPLACES, from->side.address, from->span);
+    if (has_managed) managed_lend();
+    uint8_t *on_host = NULL;
+    if (from->allocation && !is_managed(to) && !is_device_only(to))
+        on_host = download_begin(from->allocation, from->side.address - from->allocation->address,
+                                 from->span, to->side.address, to->span, to->span == from->span);
     for (size_t row = 0; row < extent.height * extent.depth; row++) {
         Row source = touch_row(work, from, extent, row, false);
         Row target = touch_row(work, to, extent, row, true);
         memmove(target.bytes, source.bytes, extent.width);
         debugger_note_copy(target.bytes, source.bytes, extent.width);
         written_copy(target.written, target.offset, source.written, source.offset, extent.width);
+        written_copy(on_host, row_address(to, extent, row) - to->side.address, source.written,
+                     source.offset, extent.width);
     }
+    if (on_host) download_end();
+    if (has_managed) managed_take_back();
     if (is_uncertain && to->allocation) to->allocation->uncertain = true;
     if (is_uncertain && !is_device_only(to) && !steering.harness_mode) findings_doubt(true);
 }
@@ -196,10 +219,14 @@ static void move_rows(Work *work, const End *to, const End *from, struct cudaExt
 static void warn_if_never_written(const End *from) {
     const Allocation *allocation = from->allocation;
     size_t offset = from->side.address - allocation->address;
-    if (error_reported() || !result_has_seen_a_launch() || steering.harness_mode ||
-        check_download(allocation, offset, from->span, call_origin()) ||
-        any_written(allocation->written, offset, from->span))
+    if (error_reported() || !result_has_seen_a_launch() || steering.harness_mode) return;
+    note_download(from->allocation, offset, from->span);
+    bool is_blank = !any_written(allocation->written, offset, from->span);
+    if ((is_blank || !host_reads_are_seen()) &&
+        report_held_copy(allocation, offset, MAX(from->span, 2)))
         return;
+    // A kernel that was given it may have had nothing to store. What the host reads will tell.
+    if (!is_blank || (allocation->element && host_reads_are_seen())) return;
     refuse((Mistake){.kind = FINDING_UNINITIALIZED,
                      .about = allocation,
                      .cause = "Is this the buffer that the kernel writes, and does any thread get "

@@ -76,6 +76,8 @@ static void explain_bad_address(Finding *finding, uint64_t address) {
 }
 
 static void report_crash(int signal_number, uint64_t address) {
+    // Thrust throws once a call has failed, and nothing catches that.
+    if (signal_number == SIGABRT && error_reported()) return;
     Finding *finding = raise_here(signal_number == SIGXCPU ? FINDING_TIMEOUT : FINDING_CRASH);
     if (!finding) return;
     if (signal_number == SIGSEGV || signal_number == SIGBUS) {

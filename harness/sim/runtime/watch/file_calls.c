@@ -6,6 +6,7 @@
 #include "os/symbols.h"
 #include "sim/control.h"
 #include "sim/runtime/call.h"
+#include "sim/runtime/watch/host_reads.h"
 #include "sim/runtime/watch/page_watch.h"
 
 // Defines a function that calls the C library's own. The assembler's name keeps it from clashing
@@ -33,6 +34,7 @@
             (buffer, size, count, file), admit(buffer, size *count, is_store))
 
 static bool admit(const void *buffer, size_t bytes, bool is_store) {
+    if (!is_store) host_accesses(HOST_PASSES_ON, (uintptr_t)buffer, bytes);
     if (!pages_are_watched()) return false;
     runtime_lock();
     pages_judge_range((uintptr_t)buffer, bytes, is_store);
@@ -51,7 +53,7 @@ static void close_pages(void) {
 
 static bool admit_parts(const struct iovec *parts, int count, bool is_store) {
     bool lifted = false;
-    for (int i = 0; i < count && pages_are_watched(); i++)
+    for (int i = 0; i < count && (pages_are_watched() || host_has_gaps); i++)
         lifted |= admit(parts[i].iov_base, parts[i].iov_len, is_store);
     return lifted;
 }

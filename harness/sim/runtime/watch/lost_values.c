@@ -1,6 +1,6 @@
 #include "sim/runtime/watch/lost_values.h"
 
-#include <string.h>
+#include "sim/memory/written.h"
 
 // Larger bytes, such as 0x7F and 0xFF, are chosen for the pattern that they make.
 enum { LARGEST_PLAIN_NUMBER = 31, LAUNCHES_WATCHED = 16 };
@@ -11,6 +11,13 @@ typedef struct {
     SourceLine at;
 } Memset;
 
+// One of as many bytes as its source has elements. It may yet be the first of several chunks.
+typedef struct {
+    const Allocation *allocation;
+    SourceLine at;
+} ShortDownload;
+
+static LIST(ShortDownload) short_downloads;
 static LIST(Memset) memsets; // since the last launch
 
 void note_memset(const Allocation *allocation, uint32_t byte) {
@@ -54,6 +61,31 @@ static void report_stand_in(const Allocation *variable) {
              variable->name);
     text_add(&finding->cause, "In host code a __device__ or __constant__ variable is only a "
                               "stand-in. Set it with cudaMemcpyToSymbol.");
+}
+
+void note_download(Allocation *allocation, size_t offset, size_t size) {
+    enum { FEWEST_BYTES = 64 };
+    bool is_count = !offset && allocation->element_bytes > 1 && size >= FEWEST_BYTES &&
+                    size * allocation->element_bytes == allocation->size;
+    if (is_count && !allocation->fetched && call_origin().file &&
+        (!allocation->written || all_written(allocation->written, 0, allocation->size)))
+        LIST_PUSH(short_downloads, (ShortDownload){allocation, call_origin()});
+    allocation->fetched = MAX(allocation->fetched, offset + size);
+}
+
+void report_short_downloads(void) {
+    LIST_EACH(download, short_downloads) {
+        const Allocation *allocation = download->allocation;
+        if (allocation->fetched * allocation->element_bytes != allocation->size) continue;
+        Finding *finding =
+            host_finding(FINDING_API_ERROR, SEVERITY_ADVICE, download->at, (SourceLine){0});
+        if (!finding) continue;
+        text_add(&finding->message,
+                 "this copy fetches only %s bytes of %s, and no other fetches the rest",
+                 SIZE(allocation->fetched), described(allocation).chars);
+        text_add(&finding->cause, "A copy takes bytes, not elements: multiply by sizeof(%s).",
+                 allocation->element);
+    }
 }
 
 void report_lost_values(void) {

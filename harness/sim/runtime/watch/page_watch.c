@@ -68,6 +68,7 @@ static void add_or_widen(Watch watch, size_t first_of_work) {
 }
 
 static bool is_forbidden_to_host(const Work *work, const Touch *touch) {
+    if (work->signals_host) return false;
     return touch->how != TOUCH_ATOMIC || !work->shares_atomics_with_host;
 }
 

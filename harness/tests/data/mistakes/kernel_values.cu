@@ -151,32 +151,73 @@ SCENARIO(ok_shuffle_from_outside_the_mask_that_is_dropped) {
     sum_of_some<<<1, 32>>>(zeroed(1), true);
 }
 
-__global__ void fill(int *y, int n) {
-    if (GLOBAL < n) y[GLOBAL] = 1;
+__global__ void wave(const float *x, float *y, int n, int stored) {
+    __shared__ float tile[32];
+    if (ME < n) tile[ME] = x[ME];
+    __syncwarp();
+    float value = sinf(tile[ME]) + powf(tile[ME], 1.5f); // expect: uninitialized "element 9"
+    while (value > 1) value /= 2;
+    value += __shfl_up_sync(FULL, value, 1);
+    if (ME < stored) y[ME] = value;
 }
 
-SCENARIO(grid_that_is_rounded_down) {
-    int *y = unwritten(1000);
-    fill<<<1000 / 256, 256>>>(y, 1000); // expect: uninitialized "last 232 elements"
-    fetch(y, 1000);
+SCENARIO(once_branches_on_garbage_whose_result_is_stored) {
+    wave<<<1, 32>>>(zeroed<float>(9), zeroed<float>(32), 9, 10);
 }
 
-SCENARIO(guard_that_is_one_short) {
-    int *y = unwritten(1000);
-    fill<<<4, 256>>>(y, 999); // expect: uninitialized "guard's limit"
-    fetch(y, 1000);
+SCENARIO(ok_branches_on_garbage_in_spare_lanes) {
+    wave<<<1, 32>>>(zeroed<float>(9), zeroed<float>(32), 9, 9);
 }
 
-__global__ void keep_zeros(const int *x, int *y, int *count) {
-    if (x[ME] == 0) y[atomicAdd(count, 1)] = ME;
+__global__ void count_large(const int *x, int *count) {
+    if (x[ME] > 3) atomicAdd(count, 1); // expect: uninitialized "multiply by sizeof(int)"
 }
 
-SCENARIO(ok_buffers_with_room_to_spare) {
-    int *y = unwritten(2000), *kept = unwritten(64);
-    fill<<<4, 256>>>(y, 1000);
-    fetch(y, 2000);
-    keep_zeros<<<1, 32>>>(zeroed(32), kept, zeroed(1));
-    fetch(kept, 64);
+SCENARIO(once_branch_on_what_a_short_copy_left_out) {
+    int *x = unwritten(32), host[32] = {0};
+    cudaMemcpy(x, host, 32, cudaMemcpyHostToDevice); // expect: uninitialized
+    count_large<<<1, 32>>>(x, zeroed(1));
+}
+
+SCENARIO(once_refused_launch_and_what_follows) {
+    int *x = unwritten(32);
+    copy<<<1, 2048>>>(zeroed(32), x); // expect: bad-launch
+    count_large<<<1, 32>>>(x, zeroed(1));
+}
+
+__global__ void unguarded(const int *a, const int *b, int *c) {
+    int first = a[GLOBAL]; // expect: out-of-bounds "(likewise on line"
+    int second = b[GLOBAL]; // expect: out-of-bounds
+    c[GLOBAL] = first + second; // expect: out-of-bounds
+    c[GLOBAL] *= a[GLOBAL];
+}
+
+SCENARIO(once_missing_guard_on_four_lines) {
+    unguarded<<<1, 128>>>(zeroed(100), zeroed(100), zeroed(100));
+}
+
+__global__ void sum_without_barriers(int *y) {
+    __shared__ int tile[128];
+    tile[ME] = 1; // expect: race
+    if (ME < 64) tile[ME] += tile[ME + 64]; // expect: race
+    if (ME < 32) tile[ME] += tile[ME + 32];
+    if (ME == 0) *y = tile[0] + tile[1];
+}
+
+SCENARIO(once_missing_barriers) {
+    sum_without_barriers<<<1, 128>>>(zeroed(1));
+}
+
+__device__ int next_of(const int *x) {
+    return x[ME + 1]; // expect: out-of-bounds "a neighbour at the edge"
+}
+
+__global__ void shift_left(const int *x, int *y) {
+    y[ME] = next_of(x); // expect: out-of-bounds
+}
+
+SCENARIO(once_overrun_in_an_inlined_helper) {
+    shift_left<<<1, 32>>>(zeroed(32), zeroed(32));
 }
 
 __global__ void normalise(const float *x, float *y, bool keeps) {
@@ -240,6 +281,24 @@ SCENARIO(loop_with_a_barrier_and_no_way_out) {
     halving_to_zero<<<1, 64>>>(zeroed(64), 32);
 }
 
+__global__ void count_down_unsigned(int *y, unsigned n) {
+    for (unsigned i = n - 1; i >= 0; i--) y[i % n]++; // expect: timeout "no way out"
+}
+
+SCENARIO(loop_that_moves_and_has_no_way_out) {
+    count_down_unsigned<<<1, 1>>>(zeroed(9), 9);
+}
+
+__global__ void stuck_around_a_long_loop(int *y, int n, int stride) {
+    for (int i = 0; i < n; i += stride) // expect: timeout "comes round again"
+#pragma unroll 1
+        for (int j = 0; j < n; j++) y[j] += i;
+}
+
+SCENARIO(outer_loop_that_stands_still) {
+    stuck_around_a_long_loop<<<1, 1>>>(zeroed(1000), 1000, 0);
+}
+
 __global__ void long_but_finite(int *counter, int rounds) {
     while (atomicAdd(counter, 1) < rounds) {}
     for (long long start = clock64(); clock64() - start < 20000000;) {}
@@ -293,6 +352,10 @@ __global__ void ramp(double *y, int n) {
 
 SCENARIO(elements_and_bytes_confused) {
     ramp<<<1, 256>>>((double *)unwritten<char>(200), 200);
+}
+
+SCENARIO(size_of_another_type) {
+    ramp<<<1, 256>>>((double *)unwritten<float>(200), 200); // expect: out-of-bounds "sizeof(double)"
 }
 
 __global__ void print_address() {
