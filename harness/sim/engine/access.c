@@ -91,7 +91,7 @@ static void transfer_group(Request request, const uint64_t *addresses, Lanes lan
     uint64_t offsets[WARP_SIZE];
     FOR_EACH_LANE(lane) offsets[lane] = region_offset(request.region, lane, addresses[lane]);
     Shape *shape = request.warp->worker->group_shape;
-    shape_update(shape, offsets, lanes, request.site->width);
+    shape_update(shape, &request.warp->worker->shapes, offsets, lanes, request.site->width);
     request.shape = shape;
     request.address = real_address(request.region, addresses[first_lane(lanes)]);
     request.offset = offsets[first_lane(lanes)];
@@ -119,7 +119,7 @@ static void access_in_groups(Warp *warp, const Site *site, Space space, const ui
         if (region.array)
             FOR_ACTIVE_LANES(lane, group) real[lane] = real_address(&region, addresses[lane]);
     }
-    shape_update(shape, real, lanes, site->width);
+    shape_update(shape, &warp->worker->shapes, real, lanes, site->width);
     request.address = real[first_lane(lanes)];
     NOTIFY(warp->worker, on_request, &request);
 }
@@ -130,7 +130,7 @@ static void access_space(Warp *warp, const Site *site, Space space, const uint64
     uint64_t first = addresses[first_lane(lanes)];
     cache->whole_in = NULL;
     if (space == SPACE_GLOBAL || space == SPACE_SHARED || space == SPACE_CONST) {
-        shape_update(&cache->shape, addresses, lanes, site->width);
+        shape_update(&cache->shape, &warp->worker->shapes, addresses, lanes, site->width);
         if (cache->shape.is_compact && locate(warp, site, space, first, &cache->region) &&
             lies_within(site, cache, first)) {
             access_whole(warp, site, cache, first, registers);

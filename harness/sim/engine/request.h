@@ -39,6 +39,12 @@ typedef struct {
     uint64_t bitmap[BITMAP_BYTES / 64 + 1];
 } Shape;
 
+// Those of one worker. Two with the same version are alike.
+typedef struct {
+    Shape *newest;
+    uint64_t versions;
+} Shapes;
+
 // Some of the 64 bytes that start at offset `word` * 64 in a region's bytes.
 typedef struct {
     size_t word;
@@ -124,7 +130,8 @@ bool locate_checked(Warp *warp, const Site *site, Space space, int lane, uint64_
 const uint8_t *peek(Warp *warp, int lane, uint64_t generic_address, size_t size);
 
 // shape.c: brings a kept shape up to date. It starts zeroed.
-void shape_update(Shape *shape, const uint64_t addresses[WARP_SIZE], Lanes lanes, uint32_t width);
+void shape_update(Shape *shape, Shapes *all, const uint64_t addresses[WARP_SIZE], Lanes lanes,
+                  uint32_t width);
 
 void shape_draw_bitmap(Shape *shape);
 

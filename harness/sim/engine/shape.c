@@ -97,13 +97,27 @@ void shape_draw_bitmap(Shape *shape) {
     shape->wants_bitmap = false;
 }
 
-void shape_update(Shape *shape, const uint64_t addresses[WARP_SIZE], Lanes lanes, uint32_t width) {
+static inline bool fits(const Shape *shape, const uint64_t *addresses, Lanes lanes,
+                        uint32_t width) {
+    if (shape->lanes != lanes || shape->width != width) return false;
     uint64_t first = addresses[first_lane(lanes)], differences = 0;
     FOR_EACH_LANE(lane)
         differences |= ((addresses[lane] - first) & (uint64_t)shape->active[lane]) ^
                        (uint64_t)shape->deltas[lane];
-    if (!differences && shape->lanes == lanes && shape->width == width) {
+    return !differences;
+}
+
+// An instruction whose shape has changed often has that of the one before it: `count[k]++` loads
+// and stores, and a swap moves keys and values.
+void shape_update(Shape *shape, Shapes *all, const uint64_t addresses[WARP_SIZE], Lanes lanes,
+                  uint32_t width) {
+    if (fits(shape, addresses, lanes, width)) {
         shape_comes_again(shape);
+        return;
+    }
+    if (all->newest && all->newest != shape && fits(all->newest, addresses, lanes, width)) {
+        shape_comes_again(all->newest);
+        *shape = *all->newest;
         return;
     }
     if (shape->lanes != lanes) {
@@ -111,7 +125,8 @@ void shape_update(Shape *shape, const uint64_t addresses[WARP_SIZE], Lanes lanes
             shape->short_active[lane] = -(uint32_t)((lanes & bit_of_lane[lane]) != 0);
         FOR_EACH_LANE(lane) shape->active[lane] = (int32_t)shape->short_active[lane];
     }
-    shape->version++;
+    all->newest = shape;
+    shape->version = ++all->versions;
     shape->lanes = lanes;
     shape->width = width;
     shape->has_bitmap = shape->overlaps = false;

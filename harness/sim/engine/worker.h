@@ -112,6 +112,7 @@ struct Worker {
     StepTally *tallies; // by the step's number
     SiteCache *sites;   // by the site's
     Shape *group_shape; // for any request that is not moved as a whole
+    Shapes shapes;
     ByteMasks masks;
 
     uint64_t instructions, next_check;

@@ -11,6 +11,8 @@
 #include "sim/timing/caches.h"
 #include "sim/timing/line_table.h"
 
+enum { MOST_LINES_KNOWN = 4096 }; // of those that have left, or the table outgrows the CPU's cache
+
 typedef struct {
     const BlockTrace *block; // NULL while the place is empty
     double weight;           // how many of the multiprocessor's blocks it stands for
@@ -28,6 +30,8 @@ typedef struct {
 
 // Returns the sectors that it lacked.
 static unsigned look_up(Replay *replay, uint64_t line, unsigned sectors, bool *waits) {
+    if (replay->l1.count > MOST_LINES_KNOWN + 2 * (size_t)replay->lines_held)
+        line_table_forget(&replay->l1, replay->lines_filled - replay->lines_held);
     LineEntry *entry = line_table_entry(&replay->l1, line);
     if (!entry->sectors || replay->lines_filled - entry->stamp >= replay->lines_held) {
         entry->sectors = 0;
@@ -54,8 +58,9 @@ static double bytes_lost(Replay *replay, const Place *place, const Flow *flow, u
     double bytes = SECTOR_BYTES * lane_count(sectors & ~entry->sectors) +
                    again * fmin(1, since / card->l2_bytes_held);
     replay->l2_clock += bytes * flow->private_share * replay->l2_crowd;
-    *entry = (LineEntry){entry->key, replay->l2_clock, place->block->rank,
-                         (uint16_t)(entry->sectors | sectors), 0};
+    entry->stamp = replay->l2_clock;
+    entry->owner = place->block->rank;
+    entry->sectors |= sectors;
     return again * (1 - share_kept(card, since, flow->is_scattered));
 }
 

@@ -59,16 +59,17 @@ static void add_block(const Traffic *traffic, LineTable *seen, const BlockTrace 
             const Flow *flow = traffic->sites[access->site].flow;
             if (!flow || is_local_line(access->line)) continue;
             Growth *growth = &growths[flow - traffic->flows];
-            LineEntry *entry = line_table_entry(seen, 2 * access->line + flow->writes);
-            unsigned sectors = sectors_moved(access->sectors, flow->writes);
+            LineEntry *entry = line_table_entry(seen, access->line / 16 * 2 + flow->writes);
+            unsigned sectors = sectors_moved(access->sectors, flow->writes),
+                     shift = access->line % 16 * 4, before = entry->nibbles >> shift & 15;
             growth->requests += access->wavefronts > 0;
             growth->lowest_line =
                 growth->lines++ ? MIN(growth->lowest_line, access->line) : access->line;
             growth->highest_line = MAX(growth->highest_line, access->line);
             growth->stored_bytes += access->bytes;
-            growth->new_lines += !entry->sectors;
-            growth->new_bytes += SECTOR_BYTES * lane_count(sectors & ~entry->sectors);
-            entry->sectors |= sectors;
+            growth->new_lines += !before;
+            growth->new_bytes += SECTOR_BYTES * lane_count(sectors & ~before);
+            entry->nibbles |= (uint64_t)sectors << shift;
         }
     }
 }

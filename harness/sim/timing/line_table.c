@@ -29,6 +29,14 @@ LineEntry *line_table_entry(LineTable *table, uint64_t key) {
     return entry;
 }
 
+void line_table_forget(LineTable *table, double stamp) {
+    LineTable old = *table;
+    *table = (LineTable){alloc_zeroed(old.capacity, sizeof(LineEntry)), 0, old.capacity};
+    for (const LineEntry *entry = old.entries; entry < old.entries + old.capacity; entry++)
+        if (entry->key && entry->stamp > stamp) *line_table_entry(table, entry->key - 1) = *entry;
+    free(old.entries);
+}
+
 void line_table_free(LineTable *table) {
     free(table->entries);
     *table = (LineTable){0};

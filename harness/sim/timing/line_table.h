@@ -7,9 +7,12 @@
 
 typedef struct {
     uint64_t key; // plus one, so that 0 marks an empty place
-    double stamp; // when it came in, by the cache's own clock
+    union {
+        double stamp;     // when it came in, by the cache's own clock
+        uint64_t nibbles; // the sectors of 16 lines in a row
+    };
     uint32_t owner;
-    uint16_t sectors, bytes;
+    uint16_t sectors;
 } LineEntry;
 
 // Empty when zeroed.
@@ -20,6 +23,8 @@ typedef struct {
 
 // A new entry is zeroed. The pointer holds until the next call.
 LineEntry *line_table_entry(LineTable *table, uint64_t key);
+// Keeps only the entries with a later stamp.
+void line_table_forget(LineTable *table, double stamp);
 void line_table_free(LineTable *table);
 
 #endif

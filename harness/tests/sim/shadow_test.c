@@ -17,6 +17,7 @@ typedef struct {
     uint64_t seed;
     History *history;
     Shape shape;
+    Shapes shapes;
     uint64_t addresses[WARP_SIZE];
     LaunchOrder launch;
     BlockOrder block;
@@ -52,14 +53,15 @@ static void choose_own_addresses(Trial *trial, uint32_t w) {
     FOR_EACH_LANE(lane)
         trial->addresses[lane] = (w * WARP_SIZE + (uint32_t)lane * 7 % WARP_SIZE) * own +
                                  width * below(trial, own / width);
-    shape_update(&trial->shape, trial->addresses, ALL_LANES, width);
+    shape_update(&trial->shape, &trial->shapes, trial->addresses, ALL_LANES, width);
 }
 
 // Often the very lanes and bytes of the request before, which is what a history looks out for.
 static void choose_addresses(Trial *trial, uint32_t w) {
     uint32_t style = below(trial, 6);
     if (style == 0 && trial->shape.lanes) {
-        shape_update(&trial->shape, trial->addresses, trial->shape.lanes, trial->shape.width);
+        shape_update(&trial->shape, &trial->shapes, trial->addresses, trial->shape.lanes,
+                     trial->shape.width);
         return;
     }
     if (trial->keeps_apart && below(trial, 8)) {
@@ -76,8 +78,8 @@ static void choose_addresses(Trial *trial, uint32_t w) {
         trial->addresses[lane] =
             (start + (style == 5 ? below(trial, 99) : (uint32_t)lane) * stride) % BYTES;
     for (uint32_t times = 1 + below(trial, 2); times > 0; times--)
-        shape_update(&trial->shape, trial->addresses, ALL_LANES >> (WARP_SIZE - count) << first,
-                     width);
+        shape_update(&trial->shape, &trial->shapes, trial->addresses,
+                     ALL_LANES >> (WARP_SIZE - count) << first, width);
 }
 
 static void access_at_random(Trial *trial, uint32_t w) {

@@ -25,7 +25,15 @@ typedef struct {
 } Meter;
 
 typedef struct {
+    uint64_t shape_version;
+    Space space;
+    uint32_t phase;
+    Price price;
+} LastPrice;
+
+typedef struct {
     const Worker *worker;
+    LastPrice last;
     SiteCost *sites;
     Meter meters[]; // both by the site's number
 } Costs;
@@ -55,24 +63,49 @@ static bool is_worse(Price price, Lanes lanes, uint64_t turn, const WorstRequest
     return count != their_count ? count > their_count : turn < than->turn;
 }
 
-// Keeps the request for the pictures, if no other of this instruction was worse.
-static Price appraise(SiteCost *cost, const Request *request) {
+static uint64_t shift_of(const Site *site) {
+    return site->merged.width != site->width ? (uint64_t)site->merged.shift : 0;
+}
+
+static void draw_pattern(AccessPattern *pattern, const Request *request) {
+    const Site *site = request->site;
+    pattern->lanes = request->shape->lanes;
+    pattern->width = site->merged.width;
+    pattern->is_store = site->kind == ACCESS_WRITE;
+    pattern->is_rows = site->in->flags & FLAG_ROWS;
+    uint64_t shift = shift_of(site);
+    FOR_EACH_LANE(lane) pattern->addresses[lane] = lane_address(request, lane) + shift;
+}
+
+// Up to a word, a load costs what a store does, so the next instruction can often have the same.
+static Price price_request(Costs *costs, const Request *request, uint32_t phase) {
     const Site *site = request->site;
     Space space = request->region->space;
-    uint8_t requests = site->merged.requests;
+    bool is_atomic = site->kind == ACCESS_ATOMIC,
+         is_plain = !is_atomic && site->merged.width == site->width && site->width <= BANK_BYTES;
+    if (is_plain && costs->last.shape_version == request->shape->version &&
+        costs->last.space == space && costs->last.phase == phase)
+        return costs->last.price;
+    AccessPattern pattern;
+    draw_pattern(&pattern, request);
+    Price price = price_of(space, &pattern, is_atomic);
+    if (is_plain) costs->last = (LastPrice){request->shape->version, space, phase, price};
+    return price;
+}
+
+// Keeps the request for the pictures, if no other of this instruction was worse.
+static Price appraise(Costs *costs, const Request *request, uint32_t phase) {
+    Space space = request->region->space;
+    uint8_t requests = request->site->merged.requests;
     if (!requests || (space != SPACE_GLOBAL && space != SPACE_SHARED && space != SPACE_CONST))
         return (Price){0};
-    AccessPattern pattern;
-    pattern.lanes = request->shape->lanes;
-    pattern.width = site->merged.width;
-    pattern.is_store = site->kind == ACCESS_WRITE;
-    pattern.is_rows = site->in->flags & FLAG_ROWS;
-    uint64_t shift = site->merged.width != site->width ? (uint64_t)site->merged.shift : 0;
-    FOR_EACH_LANE(lane) pattern.addresses[lane] = lane_address(request, lane) + shift;
-    Price price = price_of(space, &pattern, site->kind == ACCESS_ATOMIC);
+    Price price = price_request(costs, request, phase);
+    WorstRequest *worst = &costs->sites[request->site->number].worst;
     uint64_t turn = request->warp->block->turn;
-    if (is_worse(price, pattern.lanes, turn, &cost->worst))
-        cost->worst = (WorstRequest){pattern, space, price, turn};
+    if (is_worse(price, request->shape->lanes, turn, worst)) {
+        *worst = (WorstRequest){.space = space, .price = price, .turn = turn};
+        draw_pattern(&worst->pattern, request);
+    }
     return (Price){price.cost * requests, price.least * requests, price.lines * requests};
 }
 
@@ -111,7 +144,7 @@ __attribute__((noinline)) static void add_new_request(Costs *costs, const Reques
     meter->allocation = region->allocation;
     meter->subtotal = subtotal_for(meter, region->space, region->allocation);
     if (!(meter->priced >> entry & 1) || meter->prices[entry].phase != phase)
-        meter->prices[entry].price = appraise(&costs->sites[request->site->number], request);
+        meter->prices[entry].price = appraise(costs, request, phase);
     meter->prices[entry].phase = (uint8_t)phase;
     meter->priced |= 1U << entry;
     add_request(meter, request->shape->lanes, meter->prices[entry].price);
