@@ -165,6 +165,8 @@ static bool rounding(const Survey *s, Text *why) {
              "this arithmetic needs. Look for a long sum in one variable, a narrower type, or a "
              "fast intrinsic.",
              worst);
+    if (16 * s->wrong < s->total)
+        text_add(why, " But few elements are wrong, so a small term may be missing from just those.");
     return true;
 }
 

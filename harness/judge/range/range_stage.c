@@ -14,6 +14,7 @@
 
 // What the large exact case and the sweep may cost, by seconds_in_full().
 static const double large_case_seconds = 0.4, named_case_seconds = 1.2, sweep_seconds = 0.15;
+enum { SECOND_TRY_DIVISOR = 8 };
 
 static bool start_runner(Session *session, NumberedCase numbered, StageReport *report) {
     const JudgeRequest *request = session->request;
@@ -80,9 +81,18 @@ static CaseOutcome run_sweep(Session *session, NumberedCase numbered, Progress *
     return CASE_PASSED;
 }
 
+// The probes may have made the answer look cheaper than it is.
+static CaseOutcome run_large(Session *session, NumberedCase numbered, const Progress *progress) {
+    numbered.shape = large_shape(progress);
+    CaseOutcome outcome = case_run(session, numbered, 0);
+    if (outcome <= CASE_FAILED) return outcome;
+    numbered.shape = shape_of_volume(case_volume(numbered.shape) / SECOND_TRY_DIVISOR);
+    return case_run(session, numbered, 0);
+}
+
 static CaseOutcome run_derived(Session *session, NumberedCase numbered, Progress *progress) {
     if (numbered.kind == CASE_LARGE && same_sizes(numbered.shape, (Case){0}))
-        numbered.shape = large_shape(progress);
+        return run_large(session, numbered, progress);
     if (numbered.kind == CASE_SWEEP) return run_sweep(session, numbered, progress);
     if (numbered.kind == CASE_PROBE) return run_probe(session, numbered, progress);
     CaseOutcome outcome = case_run(session, numbered, 0);

@@ -12,9 +12,19 @@ static _Noreturn void runner_has_gone(Session *session) {
     Connection *connection = &session->connection;
     Findings *findings = &session->now.findings;
     connection_explain(connection, findings);
-    if (session->now.numbered.kind >= CASE_SWEEP && connection_hit_limit(connection))
-        case_stop(session, CASE_CUT_SHORT);
-    case_stop(session, CASE_FAILED);
+    if (session->now.numbered.kind < CASE_SWEEP || !connection_hit_limit(connection))
+        case_stop(session, CASE_FAILED);
+    // The limit says nothing about the answer, but a mistake that was found before it does.
+    size_t kept = 0;
+    LIST_EACH(finding, *findings) {
+        bool is_limit = finding->kind == FINDING_TIMEOUT || finding->kind == FINDING_CRASH;
+        if (finding_fails(finding) && !is_limit && finding->locations.count)
+            findings->items[kept++] = *finding;
+        else
+            finding_free(finding);
+    }
+    findings->count = kept;
+    case_stop(session, kept ? CASE_FAILED : CASE_CUT_SHORT);
 }
 
 Reply remote(Session *session, Message message) {
