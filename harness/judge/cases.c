@@ -165,7 +165,7 @@ CaseOutcome case_probe(Session *session, NumberedCase numbered, Sampling samplin
     numbered.kind = CASE_PROBE;
     CaseOutcome outcome = run_case(session, numbered, 0, sampling);
     numbered.kind = CASE_FILLED_PROBE;
-    if (outcome == CASE_NEEDS_VALUES && !numbered.compares_end)
+    if (outcome == CASE_NEEDS_VALUES && !numbered.compares_values)
         outcome = run_case(session, numbered, 0, sampling);
     if (outcome == CASE_FAILED && !has_sound_finding(&session->now))
         session->now.outcome = CASE_CUT_SHORT;

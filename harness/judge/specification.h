@@ -30,8 +30,9 @@ typedef struct {
     CaseKind kind;
     BlockOrder order;
     Values values;
-    int step;            // of the sweep
-    bool compares_end;   // in a probe: see api/probe_values.h
+    int step;             // of the sweep
+    bool compares_values; // in a probe: see api/probe_values.h
+    bool is_only_to_compare;
     bool copies_nothing; // in a probe: so host buffers cost no more than others
     bool is_counted;     // for the budgets
     bool track_writers;  // even if the buffers are large

@@ -29,6 +29,7 @@
 #pragma weak warpwise_sim_set_sampling
 #pragma weak warpwise_sim_track_writers
 #pragma weak warpwise_sim_last_writer
+#pragma weak warpwise_sim_written_elements
 
 enum { HOST_ALIGNMENT = 256 };
 
@@ -239,6 +240,12 @@ static cudaError_t dispatch(Message message, Reply *reply) {
                    ? cudaSuccess
                    : repeat_by_copying(address, message.bytes);
     case OP_LAST_WRITER: reply->value = find_writer(address); return cudaSuccess;
+    case OP_WRITTEN:
+        if (simulated())
+            reply->value = warpwise_sim_written_elements(address, message.bytes, message.detail,
+                                                         (SimElement *)runner_window,
+                                                         WINDOW_BYTES / sizeof(SimElement));
+        return cudaSuccess;
     case OP_BEGIN_CASE: begin_case(); return cudaSuccess;
     case OP_CEILING:
         reply->value = (uint64_t)runner_measure((Ceiling)message.detail);

@@ -30,6 +30,8 @@ typedef enum {
     OP_REPEAT,      // fills `bytes` at `address` with the window's first REPEATED_BYTES, lazily
     OP_LAST_WRITER, // of `address`; if the value is 1, the window has a LastWriter
     OP_BEGIN_CASE,  // on the simulator, with the CaseSettings in the window
+    OP_WRITTEN, // the elements of size `detail`, in `bytes` at `address`, that kernels wrote: as
+    // many WrittenElements as the value says
 } Operation;
 
 typedef struct {
@@ -85,6 +87,12 @@ typedef struct {
     char who[2 * NAME_BYTES], file[4096];
     int line;
 } LastWriter;
+
+// As SimElement in sim/control.h.
+typedef struct {
+    uint64_t index;
+    unsigned char bytes[8];
+} WrittenElement;
 
 typedef struct {
     char name[256];

@@ -63,6 +63,17 @@ SIM_EXPORT void warpwise_sim_track_writers(int on);
 // Returns 0 if no kernel has written that byte, or a copy or a memset has since.
 SIM_EXPORT int warpwise_sim_last_writer(const void *address, SimWriter *writer);
 
+typedef struct {
+    uint64_t index;
+    unsigned char bytes[8];
+} SimElement;
+
+// While writers are tracked: lists the elements of an aligned array that kernels have written, from
+// the last one back. Returns how many, up to `most`.
+SIM_EXPORT size_t warpwise_sim_written_elements(const void *array, size_t bytes,
+                                                size_t element_bytes, SimElement *found,
+                                                size_t most);
+
 // Counts SHARED_EXCHANGES and HOST_MADE_BYTES, and charges a copy of a described buffer to that
 // buffer.
 SIM_EXPORT void warpwise_sim_count_technique(int on);

@@ -1,7 +1,7 @@
 // 08.1 Darts. All arithmetic is on integers, so the count must be exact.
 #include "check.h"
 
-enum { ANY_SEED, SEED_PASSES_INT, SEED_WRAPS };
+enum { ANY_SEED, SEED_PASSES_INT, SEED_WRAPS, SMALL_GPU };
 
 static int hits_on_cpu(uint32_t seed, int n) {
     int hits = 0;
@@ -19,10 +19,12 @@ static int hits_on_cpu(uint32_t seed, int n) {
 static void run(Case c) {
     work(0, 4.0 * c.n);
     uint32_t seed = (uint32_t)random_below(1 << 30);
-    if (c.variant) seed = (c.variant == SEED_WRAPS ? 0 : 1U << 31) - (uint32_t)c.n / 2;
+    if (c.variant == SEED_PASSES_INT || c.variant == SEED_WRAPS)
+        seed = (c.variant == SEED_WRAPS ? 0 : 1U << 31) - (uint32_t)c.n / 2;
     int *hits = OUTPUT(int, "hits", .count = 1);
     int *want = expected(hits);
     REFERENCE(*want = hits_on_cpu(seed, c.n));
+    if (c.variant == SMALL_GPU) inject(MULTIPROCESSORS, 1); // where a block's count grows large
     CALL("darts", seed, c.n, hits);
     require(*hits >= 0 && *hits <= c.n,
             "*hits should be %d, but is %d, which no count of n darts can be. Does every lane take "
@@ -63,7 +65,8 @@ const Exercise exercise = {
               {.n = 257},
               {.n = 10007},
               {.n = 5000, .variant = SEED_PASSES_INT, .note = "a seed just below 2^31"},
-              {.n = 5000, .variant = SEED_WRAPS, .note = "a seed just below 2^32"}},
+              {.n = 5000, .variant = SEED_WRAPS, .note = "a seed just below 2^32"},
+              {.n = 1000003, .variant = SMALL_GPU, .note = "on a small GPU"}},
     .budgets = budgets,
     .technique_case = {.n = 1 << 16},
     .timed_cases = {{.n = 1 << 28}},

@@ -4,7 +4,7 @@
 #include "check.h"
 
 enum { BINS = 256 };
-enum { RANDOM, EQUAL };
+enum { RANDOM, EQUAL, EQUAL_ON_SMALL_GPU };
 
 static void count_on_cpu(const unsigned char *bytes, int *bins, int n) {
     memset(bins, 0, BINS * sizeof *bins);
@@ -13,11 +13,12 @@ static void count_on_cpu(const unsigned char *bytes, int *bins, int n) {
 
 static void run(Case c) {
     work(c.n, 0);
-    int low = c.variant == EQUAL ? BINS - 1 : 0;
+    int low = c.variant == RANDOM ? 0 : BINS - 1;
     unsigned char *bytes = INPUT(unsigned char, "bytes", .count = c.n, .low = low, .high = BINS);
     int *bins = OUTPUT(int, "bins", .count = BINS);
     int *want = expected(bins);
     REFERENCE(count_on_cpu(bytes, want, c.n));
+    if (c.variant == EQUAL_ON_SMALL_GPU) inject(MULTIPROCESSORS, 1); // where counts grow large
     CALL("histogram", bytes, bins, c.n);
     COMPARE(bins);
 }
@@ -40,14 +41,18 @@ static void budgets(Case c) {
 const Exercise exercise = {
     .functions = {"void histogram(const unsigned char *bytes, int *bins, int n)"},
     .run = run,
-    .range = {.most = {.n = 1 << 28}},
+    .range = {.most = {.n = 1 << 28},
+              .cases = {{.n = 5000011, .variant = EQUAL, .note = "all bytes equal"}}},
     .cases = {{.n = 1},
               {.n = 31},
               {.n = 256},
               {.n = 513},
               {.n = 4099},
               {.n = 8193},
-              {.n = 70001, .variant = EQUAL, .note = "all bytes equal"}},
+              {.n = 70001, .variant = EQUAL, .note = "all bytes equal"},
+              {.n = 600011,
+               .variant = EQUAL_ON_SMALL_GPU,
+               .note = "all bytes equal, on a small GPU"}},
     .budgets = budgets,
     .technique_case = {.n = 1 << 18},
     .timed_cases = {{.n = 1 << 28}},

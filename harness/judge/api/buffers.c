@@ -100,7 +100,7 @@ static void tally_buffer(Session *session, const Buffer *buffer) {
         (kind == CASE_FILLED_PROBE && tally->buffer_bytes > MOST_FILLED_BYTES) ||
         (kind == CASE_PROBE && !session->now.numbered.copies_nothing &&
          tally->host_bytes > MOST_HOST_BYTES) ||
-        (session->now.numbered.compares_end && written && bytes > MOST_EXPECTED_BYTES)) {
+        (session->now.numbered.compares_values && written && bytes > MOST_EXPECTED_BYTES)) {
         case_stop(session, CASE_TOO_LARGE);
     }
 }

@@ -4,8 +4,6 @@
 
 #include "judge/session.h"
 
-enum { COMPARED_END_BYTES = 1 << 18 }; // of a large output, in a probe
-
 // buffers.c
 Buffer *buffer_named(Session *session, const char *name);      // or NULL
 Buffer *buffer_holding(Session *session, const void *pointer); // or NULL

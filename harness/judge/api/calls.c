@@ -152,7 +152,8 @@ static void list_host_results(Session *session, Call *call) {
 static Call next_call(CaseState *now) {
     bool is_small = now->tally.buffer_bytes <= MOST_TRACKED_BYTES && !now->sampling.budget;
     Call call = {now->injection, now->injection_n,
-                 .track_writers = is_small || now->numbered.track_writers};
+                 .track_writers =
+                     is_small || now->numbered.track_writers || now->numbered.compares_values};
     now->injection = NO_INJECTION;
     return call;
 }

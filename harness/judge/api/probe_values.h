@@ -1,4 +1,5 @@
-// In a probe with `compares_end`, the reference does run, and the end of each output is compared.
+// In a probe with `compares_values`, the reference does run, and what the sample stores is
+// compared.
 #ifndef JUDGE_API_PROBE_VALUES_H
 #define JUDGE_API_PROBE_VALUES_H
 
@@ -10,7 +11,7 @@ void probe_reference_end(Session *session);
 
 // Whether all that the case's calls have stored so far is final, even if few blocks ran.
 bool stores_are_final(const Session *session);
-// Fails the case if a block has left a wrong value near the buffer's end.
+// Fails the case if a block has left a wrong value in the buffer.
 void probe_compare(Session *session, const Buffer *buffer, Comparison tolerance);
 
 #endif

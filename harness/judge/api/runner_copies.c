@@ -67,9 +67,9 @@ static _Noreturn void fail_lost(Session *session, const Buffer *buffer) {
 
 static void poison_if_given(Session *session, const Buffer *buffer) {
     if (!buffer->is_argument && !buffer->address_taken) return;
-    // New memory is unwritten, so a probe's large output needs to be marked only at its end.
+    // New memory is unwritten, so a probe's large output needs only the mark at its end.
     bool is_real = real_bytes(session, buffer->bytes) == buffer->bytes;
-    size_t bytes = is_real ? buffer->bytes : COMPARED_END_BYTES;
+    size_t bytes = is_real ? buffer->bytes : element_size(buffer->type);
     Message message = {OP_POISON, buffer->address + buffer->bytes - bytes, bytes,
                        .detail = buffer->place * 256U + poison_byte(buffer->type)};
     if (buffer->bytes && remote(session, message).failed) fail_lost(session, buffer);

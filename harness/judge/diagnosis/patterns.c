@@ -166,7 +166,8 @@ static bool rounding(const Survey *s, Text *why) {
              "fast intrinsic.",
              worst);
     if (16 * s->wrong < s->total)
-        text_add(why, " But few elements are wrong, so a small term may be missing from just those.");
+        text_add(why,
+                 " But few elements are wrong, so a small term may be missing from just those.");
     return true;
 }
 

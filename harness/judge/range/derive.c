@@ -5,7 +5,7 @@
 //   64 by 30, 5 by 96, ...  the sweep: sizes at and beside round numbers, now larger, now smaller
 //   8,192 by 1, 1 by 8,192  thin, and exact
 //   8,192 by 8,192          a probe, in which only a sample of the blocks runs
-//   4,353 by 4,099          a probe in which the values of the last block are compared
+//   4,353 by 4,099          a probe in which the values that the sample stores are compared
 //   about 2,049 by 2,051    exact, and as large as the answer's cost allows
 #include "judge/range/derive.h"
 
@@ -13,7 +13,7 @@
 
 #include "base/random.h"
 
-enum { LONGEST_THIN_CASE = 8192, EXTREME_VOLUME = 4096, LONGEST_REFERENCE_MS = 200 };
+enum { LONGEST_THIN_CASE = 8192, EXTREME_VOLUME = 4096, LONGEST_REFERENCE_MS = 400 };
 enum { NO_SIZE = -1 };
 
 static int top(int size) {
@@ -182,7 +182,7 @@ Case sweep_shape(int step) {
 
 static void add(NumberedCases *cases, NumberedCase added) {
     LIST_EACH(known, *cases) {
-        if (added.kind == CASE_PROBE && !added.compares_end && known->kind >= CASE_THIN &&
+        if (added.kind == CASE_PROBE && !added.is_only_to_compare && known->kind >= CASE_THIN &&
             same_sizes(known->shape, added.shape))
             return;
     }
@@ -204,6 +204,12 @@ static Case with_usual_sizes(Case shape) {
     for (int size = 0; size < CASE_SIZES; size++)
         shape = with_size(shape, size, case_size(usual_shape(), size));
     return shape;
+}
+
+static bool has_quick_reference(Case shape) {
+    return exercise.cpu_ms > 0 && timed_case_count() &&
+           exercise.cpu_ms * case_volume(shape) <=
+               LONGEST_REFERENCE_MS * case_volume(timed_case(0).shape);
 }
 
 static void add_probes(NumberedCases *cases) {
@@ -228,7 +234,9 @@ static void add_probes(NumberedCases *cases) {
         for (int size = 0; size < CASE_SIZES; size++)
             if (size != least && top(size)) flat = raised(flat, size, INFINITY);
         if (top(least) > bottom(least) && !same_sizes(flat, smallest))
-            add(cases, (NumberedCase){.shape = flat, CASE_PROBE});
+            add(cases, (NumberedCase){.shape = flat,
+                                      CASE_PROBE,
+                                      .compares_values = has_quick_reference(flat)});
     }
 }
 
@@ -237,11 +245,10 @@ static void add_compared_probe(NumberedCases *cases) {
     Case shape = shape_of_volume(FIRST_INEXACT_FLOAT);
     for (int size = 0; size < CASE_SIZES; size++)
         if (top(size)) shape = raised(shape, size, case_size(shape, size) * 1.06);
-    if (!timed_case_count()) return;
-    double ms = exercise.cpu_ms * case_volume(shape) / case_volume(timed_case(0).shape);
-    if (ms > LONGEST_REFERENCE_MS) return;
-    add(cases,
-        (NumberedCase){.shape = shape, CASE_PROBE, .compares_end = true, .track_writers = true});
+    if (has_quick_reference(shape))
+        add(cases,
+            (NumberedCase){
+                .shape = shape, CASE_PROBE, .compares_values = true, .is_only_to_compare = true});
 }
 
 NumberedCases derived_cases(void) {

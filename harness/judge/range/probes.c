@@ -56,6 +56,7 @@ static Sampling sampling_for(const Progress *progress) {
 }
 
 static bool passes_as_probe(Session *session, NumberedCase numbered) {
+    numbered.compares_values = false;
     return case_probe(session, numbered, QUICK_PROBE) == CASE_PASSED &&
            session->now.numbered.kind == CASE_PROBE && !session->now.tally.cut_short;
 }
@@ -68,7 +69,7 @@ static CaseOutcome run_in_full(Session *session, Progress *progress, const char 
         return CASE_TOO_LARGE;
     progress->seconds_on_doubts = seconds;
     exact.kind = CASE_LARGE;
-    exact.compares_end = exact.track_writers = false;
+    exact.compares_values = false;
     CaseOutcome outcome = case_run(session, exact, 0);
     LIST_EACH(finding, session->now.findings) {
         if (finding->kind != FINDING_WRONG_OUTPUT) continue;
@@ -121,7 +122,10 @@ CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) 
     const CaseState *now = &session->now;
     CaseOutcome outcome = CASE_TOO_LARGE;
     probe.copies_nothing = progress->copies_nothing;
-    if (probe.compares_end) return case_probe(session, probe, QUICK_PROBE);
+    if (probe.compares_values && progress->stores_are_final)
+        outcome = case_probe(session, probe, QUICK_PROBE);
+    probe.compares_values = false;
+    if (outcome > CASE_FAILED) outcome = CASE_TOO_LARGE; // to compare, so it is only probed
     while (outcome == CASE_TOO_LARGE && !was_probed(progress, probe.shape)) {
         outcome = case_probe(session, probe, sampling_for(progress));
         LIST_PUSH(progress->probed, probe.shape);
@@ -130,12 +134,13 @@ CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) 
     // The blocks of a fixed grid may have time to finish at half the size.
     bool is_light = now->tally.flops <= now->tally.bytes && now->numbered.kind == CASE_PROBE;
     if (outcome == CASE_PASSED && now->tally.cut_short && now->tally.end_untouched && is_light &&
-        !was_probed(progress, probe.shape))
+        !was_probed(progress, probe.shape) && !now->numbered.compares_values)
         outcome = case_probe(session, probe, sampling_for(progress));
     if (outcome == CASE_PASSED) note_cost(session, progress);
     bool has_own_values = now->numbered.kind != CASE_PROBE; // which may steer the work
     if (outcome != CASE_PASSED || has_own_values || now->tally.cut_short) return outcome;
-    if (falls_short(session, progress->measures)) return CASE_FAILED;
+    if (falls_short(session, progress->measures) || drops_partials(&progress->handovers, session))
+        return CASE_FAILED;
     Laggard laggard = find_laggard(&progress->shares, session);
     if (laggard.launch) return follow_laggard(session, progress, laggard);
     return now->tally.end_untouched ? follow_untouched_end(session, progress) : CASE_PASSED;

@@ -3,11 +3,13 @@
 #define JUDGE_RANGE_PROGRESS_H
 
 #include "judge/range/kernel_shares.h"
+#include "judge/range/partials.h"
 #include "judge/stage_process.h"
 
 typedef struct {
     unsigned measures; // for falls_short
     KernelShares shares;
+    Handovers handovers;
     bool has_value_ranges, stores_are_final, copies_nothing;
     double volume, seconds; // of the largest case that ran to its end, had it been exact
     uint64_t most_launches; // in one case

@@ -33,7 +33,7 @@ static bool start_runner(Session *session, NumberedCase numbered, StageReport *r
 static bool is_needed(const JudgeRequest *request, NumberedCase numbered,
                       const Progress *progress) {
     if (request->only_case == numbered.number) return true;
-    if (numbered.compares_end) return !request->only_case && progress->stores_are_final;
+    if (numbered.is_only_to_compare) return !request->only_case && progress->stores_are_final;
     // With CASE=n, these still run first: they size and calibrate the others.
     if (request->only_case)
         return numbered.kind == CASE_REORDERED || numbered.kind == CASE_SWEEP ||
@@ -58,7 +58,7 @@ static void note_habits(const Session *session, Progress *progress) {
     progress->blocks_per_volume = blocks_per_volume(session);
     progress->has_value_ranges = tally->has_value_ranges;
     progress->stores_are_final = stores_are_final(session) && tally->host_bytes == 0 &&
-                                 8 * tally->compared_bytes >= tally->buffer_bytes;
+                                 tally->compared_bytes > sizeof(double);
     Profile profile = case_profile(session, ANY_FUNCTION);
     const uint64_t *of = profile.totals.of;
     progress->copies_nothing =
@@ -77,6 +77,7 @@ static CaseOutcome run_sweep(Session *session, NumberedCase numbered, Progress *
         if (outcome != CASE_PASSED) return outcome;
         seconds += seconds_in_full(session);
         shares_learn(&progress->shares, session);
+        handovers_learn(&progress->handovers, session);
     }
     return CASE_PASSED;
 }

@@ -85,6 +85,21 @@ bool writer_of(uint64_t address, Writer *writer) {
     return true;
 }
 
+static bool is_marked(const MarkedPage *page, uint64_t address) {
+    return page->marks[address % PAGE_BYTES >> page->shift].origin;
+}
+
+uint64_t last_written_element(uint64_t start, uint64_t end, size_t size) {
+    for (uint64_t at = end; buckets && at >= start + size;) {
+        const MarkedPage *page = *find_page(at - 1);
+        uint64_t page_start = MAX(start, (at - 1) - (at - 1) % PAGE_BYTES);
+        for (; page && at >= page_start + size; at -= size)
+            if (is_marked(page, at - size) && is_marked(page, at - 1)) return at - size;
+        at = page_start;
+    }
+    return end;
+}
+
 // The state is each site's latest origin.
 static void *begin(Worker *worker) {
     return buckets ? alloc_zeroed(worker->code->sites.count, sizeof(uint32_t)) : NULL;

@@ -18,5 +18,7 @@ void writers_track(bool on);
 bool writer_of(uint64_t address, Writer *writer);
 // For a copy or a memset.
 void writers_forget(uint64_t address, size_t size);
+// The last element of that size, from `start` up to `end`, that a kernel has written; else `end`.
+uint64_t last_written_element(uint64_t start, uint64_t end, size_t size);
 
 #endif

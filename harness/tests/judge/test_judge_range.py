@@ -33,7 +33,7 @@ class WholeContract(unittest.TestCase):
         self.assertIn("`add_one` stores at most", finding["message"])
         self.assertEqual(lines_of(finding), [marked_line("range.cu", "second")])
 
-    def test_the_last_block_of_a_probe_has_its_values_compared(self):
+    def test_what_the_blocks_of_a_probe_store_is_compared(self):
         finding = self.failure("float index")
         self.assertIn("float", finding["cause"])
         self.assertEqual(lines_of(finding), [marked_line("range.cu", "store")])

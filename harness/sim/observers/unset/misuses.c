@@ -1,5 +1,9 @@
 // Words the uses of values that nothing set: one finding for each origin, on the line where it
 // arose.
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/files.h"
 #include "sim/observers/debugger/debugger.h"
 #include "sim/observers/describe.h"
 #include "sim/observers/races/races.h"
@@ -81,6 +85,25 @@ static void describe_unwritten(Finding *finding, const Origin *origin, const Reg
     if (allocation && allocation->kind == MEMORY_MANAGED) finding->severity = SEVERITY_WARNING;
 }
 
+// PTX has no names. But a line such as `sum[i] += a * b` mostly needs a start for what it updates.
+static void guess_variable(Text *message, SourceLine at) {
+    char *source = at.file && is_file(at.file) ? file_read(at.file) : NULL;
+    const char *c = source, *name = NULL;
+    for (int line = 1; c && line < at.line; line++) c = (c = strchr(c, '\n')) ? c + 1 : NULL;
+    for (int depth = 0, length = 0; c && *c && *c != '\n'; c++) {
+        depth += (*c == '(' || *c == '[') - (*c == ')' || *c == ']');
+        if (depth != 0) continue;
+        if (isalnum((unsigned char)*c) || *c == '_' || *c == '.') {
+            if (!name || name + length != c) name = c;
+            length = (int)(c + 1 - name);
+        } else if (name && strchr("+-*/|&^", *c) && c[1] == '=') {
+            text_add(message, ", most likely `%.*s`", length, name);
+            break;
+        }
+    }
+    free(source);
+}
+
 static void describe_origin(Finding *finding, const Suspects *suspects, const Origin *origin,
                             const Region *region) {
     Text *message = &finding->message, *cause = &finding->cause;
@@ -91,6 +114,7 @@ static void describe_origin(Finding *finding, const Suspects *suspects, const Or
         break;
     case ODD_VARIABLE:
         text_add(message, " uses a variable that nothing has set");
+        guess_variable(message, origin->at);
         text_add(cause, "A variable starts as garbage, not as 0. Give it a value where it is "
                         "declared, as in float sum = 0.");
         break;

@@ -118,6 +118,21 @@ int warpwise_sim_last_writer(const void *address, SimWriter *writer) {
     return 1;
 }
 
+size_t warpwise_sim_written_elements(const void *array, size_t bytes, size_t element_bytes,
+                                     SimElement *found, size_t most) {
+    LOCKED_CALL();
+    uint64_t start = (uintptr_t)array, end = start + bytes;
+    const Allocation *allocation = allocation_holding(start, bytes);
+    if (!allocation || !element_bytes || element_bytes > sizeof found->bytes) return 0;
+    size_t count = 0;
+    for (uint64_t at; count < most && (at = last_written_element(start, end, element_bytes)) < end;
+         end = at) {
+        found[count].index = (at - start) / element_bytes;
+        memcpy(found[count++].bytes, allocation->bytes + (at - allocation->address), element_bytes);
+    }
+    return count;
+}
+
 void warpwise_sim_count_technique(int on) {
     LOCKED_CALL();
     technique_count(on);

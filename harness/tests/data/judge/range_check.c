@@ -41,4 +41,5 @@ const Exercise exercise = {
     .budgets = budgets,
     .technique_case = {.n = 4096},
     .timed_cases = {{.n = 1 << 25}},
+    .cpu_ms = 30,
 };

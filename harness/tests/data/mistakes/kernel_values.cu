@@ -15,7 +15,7 @@ template <class T> static void fetch(const T *array, size_t count) {
 
 __global__ void sum_columns(const float *x, float *y, int rows) {
     float sum;
-    for (int row = 0; row < rows; row++) sum += x[row * 32 + ME]; // expect: uninitialized "a variable that nothing"
+    for (int row = 0; row < rows; row++) sum += x[row * 32 + ME]; // expect: uninitialized "most likely `sum`"
     y[ME] = sum;
 }
 

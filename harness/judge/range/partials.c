@@ -1,0 +1,83 @@
+// Say that each block of a launch leaves a sum in an array of the answer's own, and that in every
+// small case the next launch, of one block, loads them all. If in a probe it loads 1,024 sums after
+// a launch of 4,096 blocks, the others are lost.
+#include "judge/range/partials.h"
+
+#include "base/intern.h"
+
+enum { WORD_BYTES = 4, FEWEST_BLOCKS = 4, SPARE_WORDS = 2 }; // a scan needs no last total
+
+static uint64_t blocks_of(const LaunchRecord *launch) {
+    return launch->counts.of[BLOCKS];
+}
+
+// By the launches of one block that follow it at once.
+static uint64_t words_collected(const Launches *launches, size_t producer) {
+    uint64_t bytes = 0;
+    for (size_t i = producer + 1; i < launches->count && blocks_of(&launches->items[i]) == 1; i++)
+        bytes += launches->items[i].counts.of[GLOBAL_LOAD_BYTES];
+    return bytes / WORD_BYTES;
+}
+
+static bool hands_over(const Launches *launches, size_t i) {
+    const LaunchRecord *producer = &launches->items[i];
+    return i + 1 < launches->count && blocks_of(producer) >= FEWEST_BLOCKS &&
+           blocks_of(producer + 1) == 1 && !producer->counts.of[GLOBAL_ATOMICS];
+}
+
+static Handover *known_handover(const Handovers *handovers, const LaunchRecord *producer) {
+    LIST_EACH(known, *handovers) {
+        if (same_string(known->producer, producer->kernel) &&
+            same_string(known->collector, producer[1].kernel))
+            return known;
+    }
+    return NULL;
+}
+
+void handovers_learn(Handovers *handovers, const Session *session) {
+    LIST_EACH(call, session->now.calls) {
+        const Launches *launches = &call->result.profile.launches;
+        for (size_t i = 0; i < launches->count; i++) {
+            if (!hands_over(launches, i)) continue;
+            const LaunchRecord *producer = &launches->items[i];
+            if (!known_handover(handovers, producer))
+                LIST_PUSH(*handovers, (Handover){interned(producer->kernel),
+                                                 interned(producer[1].kernel), true});
+            const uint64_t *of = producer->counts.of;
+            known_handover(handovers, producer)->always_collects &=
+                of[GLOBAL_STORE_BYTES] >= of[RESULT_CAPACITY] + WORD_BYTES * of[BLOCKS] &&
+                words_collected(launches, i) + SPARE_WORDS >= of[BLOCKS];
+        }
+    }
+}
+
+static Finding dropped(const LaunchRecord *producer, uint64_t words) {
+    Finding finding = finding_make(
+        FINDING_WRONG_OUTPUT,
+        "One block has at most 1,024 threads, and there may be more partial results than that. Let "
+        "it loop over them, or cap the first grid and let that kernel loop.",
+        "the %s blocks of `%s` each leave a partial result, and `%s` loads only %s",
+        grouped((int64_t)blocks_of(producer)).chars, producer->kernel, producer[1].kernel,
+        grouped((int64_t)words).chars);
+    finding.pattern = "partials-dropped";
+    finding_point_at(&finding, producer[1].at, NULL);
+    return finding;
+}
+
+bool drops_partials(const Handovers *handovers, Session *session) {
+    LIST_EACH(call, session->now.calls) {
+        const Launches *launches = &call->result.profile.launches;
+        if (call->result.launches_left_out || call->result.in_doubt) return false;
+        for (size_t i = 0; i < launches->count; i++) {
+            if (!hands_over(launches, i)) continue;
+            const LaunchRecord *producer = &launches->items[i];
+            const Handover *known = known_handover(handovers, producer);
+            uint64_t words = words_collected(launches, i);
+            if (!known || !known->always_collects || words + SPARE_WORDS >= blocks_of(producer))
+                continue;
+            LIST_PUSH(session->now.findings, dropped(producer, words));
+            return true;
+        }
+    }
+    return false;
+}
