@@ -5,6 +5,7 @@
 #include "check.h"
 
 enum { MAX_SIDE = 4096 };
+enum { ONCE, AGAIN };
 
 // A row of c at a time, so that the innermost loop walks along b, as a CPU likes.
 static void multiply_on_cpu(const Half *a, const Half *b, float *wide_b, float *c, Case shape) {
@@ -32,6 +33,11 @@ static void check_product(const char *function, Case shape) {
     Half *b = INPUT(Half, "b", .rows = inner, .cols = cols, .low = -1, .high = 1);
     float *c = OUTPUT(float, "c", .rows = rows, .cols = cols), *want = expected(c);
     float *wide_b = SCRATCH(float, "b as floats", .rows = inner, .cols = cols);
+    if (shape.variant == AGAIN) {
+        CALL(function, a, b, c, rows, cols, inner);
+        for (int i = 0; i < rows * inner; i++) a[i] = to_half(random_between(-1, 1));
+        for (int i = 0; i < inner * cols; i++) b[i] = to_half(random_between(-1, 1));
+    }
     REFERENCE(multiply_on_cpu(a, b, wide_b, want, shape));
     CALL(function, a, b, c, rows, cols, inner);
     mistaken(c, "nothing-added",
@@ -54,10 +60,18 @@ static void budget_tensor_cores(Case shape, bool prerequisite) {
 #define HALF_PRODUCT_PARAMETERS                                                                    \
     "(const __half *a, const __half *b, float *c, int rows, int cols, int inner)"
 
-// `rows` and `cols` are multiples of `tile`.
+#define SECOND_CALL .variant = AGAIN, .note = "a second call, with new values in the same arrays"
+
+// `rows` and `cols` are multiples of `tile`. The large cases have odd numbers of tiles, which leave
+// a short band if blocks are regrouped, and the first has more tiles than a GPU has
+// multiprocessors.
 #define HALF_PRODUCT_SIZES(tile)                                                                   \
     .range = {.most = {.rows = MAX_SIDE, .cols = MAX_SIDE, .inner = MAX_SIDE},                     \
-              .multiple_of = {.rows = (tile), .cols = (tile), .inner = 64}},                       \
+              .multiple_of = {.rows = (tile), .cols = (tile), .inner = 64},                        \
+              .exact = {.rows = 1792 - (tile), .cols = 1280 + (tile), .inner = 64},                \
+              .cases = {{.rows = 17 * (tile), .cols = 2 * (tile), .inner = 64},                    \
+                        {.rows = 3 * (tile), .cols = (tile), .inner = 448},                        \
+                        {.rows = (tile), .cols = (tile), .inner = 1088}}},                         \
     .timed_cases = {{.rows = 2048, .cols = 2048, .inner = 1024}}
 
 #endif

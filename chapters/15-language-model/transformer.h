@@ -35,7 +35,7 @@ static inline Layout layout_for(size_t width) {
 // Keeps a row's dot product near 1, as training does.
 static inline void scale_rows(float *rows, size_t outputs, size_t inputs) {
     float scale = 2 / sqrtf((float)inputs);
-    for (size_t i = 0; i < outputs * inputs; i++) rows[i] *= scale;
+    for (size_t i = 0; i < outputs * inputs && !in_probe(); i++) rows[i] *= scale;
 }
 
 static inline float *random_layer(size_t width) {
@@ -46,6 +46,28 @@ static inline float *random_layer(size_t width) {
     scale_rows(weights + at.up, 4 * width, width);
     scale_rows(weights + at.down, width, 4 * width);
     return weights;
+}
+
+// A trained model has a few hidden values that are far larger than the rest.
+static inline void add_outliers(float *weights, size_t width) {
+    static const float outliers[] = {5, -5, 12, -12, 45, -45};
+    float *bias = weights + layout_for(width).down - 4 * width;
+    for (size_t i = 0; i < sizeof outliers / sizeof *outliers; i++) bias[7 * i] = outliers[i];
+}
+
+// What is added to float `col` of every key, where 5 is added to every query. The scores of an even
+// head are then near -200, and those of an odd one near 200.
+static inline float key_shift(size_t col) {
+    return col / DIM % 2 ? 5 : -5;
+}
+
+static inline void shift_scores(float *weights, size_t width) {
+    float *bias = weights + layout_for(width).merge - 3 * width;
+    for (size_t col = 0; col < width; col++) bias[col] = 5, bias[width + col] = key_shift(col);
+}
+
+static inline void negate(float *values, size_t count) {
+    for (size_t i = 0; i < count; i++) values[i] = -values[i];
 }
 
 static inline double dot(const float *a, const float *b, int n) {

@@ -2,6 +2,7 @@
 #include "check.h"
 
 enum { MAX_RADIUS = 63 };
+enum { DISTINCT, REPEATS };
 
 static void median_on_cpu(const float *in, float *out, int n, int radius) {
     float sorted[2 * MAX_RADIUS + 1];
@@ -20,6 +21,8 @@ static void median_on_cpu(const float *in, float *out, int n, int radius) {
 static void run(Case c) {
     work(8.0 * c.n, 0);
     float *in = INPUT(float, "in", .count = c.n, .low = -1e6, .high = 1e6);
+    for (int i = 1; c.variant == REPEATS && i < c.n; i++)
+        if (random_below(2)) in[i] = in[i - 1 - random_below(i < c.inner ? i : c.inner)];
     float *out = OUTPUT(float, "out", .count = c.n);
     float *want = expected(out);
     REFERENCE(median_on_cpu(in, want, c.n, c.inner));
@@ -32,7 +35,7 @@ static void budgets(Case c) {
     BUDGET("warps that a multiprocessor can hold, of 64", RESIDENT_WARPS, .per = count(LAUNCHES),
            .at_least = 48,
            .advice = "Threads, blocks, registers and shared memory each set a limit. Work out all "
-                     "four: the lowest counts.");
+                     "four: the lowest counts. `make profile CH=11.1` names it.");
     BUDGET("launches", LAUNCHES, .at_most = 1, .prerequisite = true,
            .advice = "One kernel can do all of it.");
     BUDGET("threads launched", THREADS, .at_least = 2048, .prerequisite = true,
@@ -47,11 +50,15 @@ const Exercise exercise = {
     .functions = {"void median(const float *in, float *out, int n, int radius)"},
     .run = run,
     .names = {.inner = "radius"},
-    .range = {.most = {.n = 1 << 26, .inner = MAX_RADIUS}},
+    .range = {.most = {.n = 1 << 26, .inner = MAX_RADIUS},
+              .cases = {{.n = 1100, .inner = MAX_RADIUS}, {.n = 300007, .inner = 4}}},
     .cases = {{.n = 1, .inner = 1},
               {.n = 31, .inner = 2},
               {.n = 5, .inner = 8},
               {.n = 257, .inner = 3},
+              {.n = 3, .inner = 4},
+              {.n = 1031, .inner = 4, .variant = REPEATS, .note = "values that repeat"},
+              {.n = 522, .inner = 17, .variant = REPEATS, .note = "values that repeat"},
               {.n = 130, .inner = MAX_RADIUS},
               {.n = 10007, .inner = 1}},
     .budgets = budgets,

@@ -3,6 +3,8 @@
 
 #include "check.h"
 
+enum { ANY, NARROWEST, WIDEST, FAR_APART, AGAIN };
+
 static double peak_of(double width) {
     return 1 / (width * sqrt(2 * acos(-1)));
 }
@@ -19,17 +21,34 @@ static void density_on_cpu(const float *x, float *y, const float *samples, doubl
     }
 }
 
+static float width_for(Case c) {
+    if (c.variant == NARROWEST || c.variant == FAR_APART) return 0.1f;
+    if (c.variant == WIDEST) return 1;
+    return (float)random_between(c.inner < 32 ? 0.5 : 0.1, c.inner < 32 ? 1 : 0.5);
+}
+
 static void run(Case c) {
     work(8.0 * c.n, 4.0 * c.n * c.inner);
-    float *x = INPUT(float, "x", .count = c.n, .low = -1, .high = 1);
-    float *samples = INPUT(float, "samples", .count = c.inner, .low = -1, .high = 1);
+    bool is_far = c.variant == FAR_APART;
+    float *x = INPUT(float, "x", .count = c.n, .low = is_far ? 0.2 : -1, .high = 1);
+    float *samples = INPUT(float, "samples", .count = c.inner, .low = is_far ? -0.1 : -1,
+                           .high = is_far ? 0 : 1);
     float *y = OUTPUT(float, "y", .count = c.n);
     float *want = expected(y);
-    float width = (float)random_between(c.inner < 32 ? 0.5 : 0.1, c.inner < 32 ? 1 : 0.5);
+    float width = width_for(c);
+    if (c.variant == AGAIN) {
+        CALL("density", x, y, c.n, samples, c.inner, width);
+        for (int j = 0; j < c.inner; j++) samples[j] /= 2;
+    }
     REFERENCE(density_on_cpu(x, want, samples, width, c));
     CALL("density", x, y, c.n, samples, c.inner, width);
     // One rounding for each addition. A term's own error is small beside the top of its curve.
     COMPARE(y, .roundings = 32 + c.inner, .magnitude = peak_of(width));
+    for (int i = 0; is_far && i < c.n; i++)
+        require(fabsf(y[i] - want[i]) <= 0.001 * want[i],
+                "y[%d] should be %g, but is %g. This x is far from every sample, so all its terms "
+                "are tiny, and each of them counts. Are small terms left out?",
+                i, want[i], y[i]);
 }
 
 static void budgets(Case c) {
@@ -46,12 +65,22 @@ const Exercise exercise = {
                   "float width)"},
     .run = run,
     .names = {.inner = "count"},
-    .range = {.most = {.n = 1 << 24, .inner = 1 << 14}, .products = {{BY_N | BY_INNER, 0x1p32}}},
-    .cases = {{.n = 1, .inner = 1},
-              {.n = 31, .inner = 3},
-              {.n = 257, .inner = 33},
-              {.n = 40, .inner = 1031},
-              {.n = 10007, .inner = 2}},
+    .range = {.most = {.n = 1 << 24, .inner = 1 << 14},
+              .products = {{BY_N | BY_INNER, 0x1p32}},
+              .cases = {{.n = 1100, .inner = 4500}, {.n = 33, .inner = 1 << 14}}},
+    .cases =
+        {{.n = 1, .inner = 1},
+         {.n = 31, .inner = 3},
+         {.n = 257, .inner = 33},
+         {.n = 34, .inner = 6, .variant = WIDEST, .note = "width = 1"},
+         {.n = 130, .inner = 7, .variant = NARROWEST, .note = "width = 0.1"},
+         {.n = 70, .inner = 5, .variant = FAR_APART, .note = "x up to 11 widths from every sample"},
+         {.n = 35,
+          .inner = 10,
+          .variant = AGAIN,
+          .note = "a second call, with new samples in the same array"},
+         {.n = 40, .inner = 1031},
+         {.n = 10007, .inner = 2}},
     .budgets = budgets,
     .technique_case = {.n = 1024, .inner = 256},
     .timed_cases = {{.n = 1 << 18, .inner = 256}},

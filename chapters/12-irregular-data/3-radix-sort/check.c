@@ -3,7 +3,7 @@
 
 #include "check.h"
 
-enum { RANDOM, LOWEST_BYTE, FEW_VALUES, ALL_ONES };
+enum { RANDOM, LOWEST_BYTE, FEW_VALUES, ALL_ONES, THREE_BYTES, NEAR_THE_TOP };
 
 static void sort_by_byte(const unsigned *in, unsigned *out, int n, int shift) {
     int places[257] = {0};
@@ -37,11 +37,13 @@ static void require_stable(const unsigned *sorted, const unsigned *want, unsigne
 
 static void run(Case c) {
     static const unsigned kept_bits[] = {
-        [RANDOM] = ~0U, [LOWEST_BYTE] = 0xff, [FEW_VALUES] = 0x80018001};
+        [RANDOM] = ~0U, [LOWEST_BYTE] = 0xff,     [FEW_VALUES] = 0x80018001,
+        [ALL_ONES] = 0, [THREE_BYTES] = 0xffffff, [NEAR_THE_TOP] = 0x01010101};
     work(8.0 * c.n, 0);
     unsigned *keys = INPUT(unsigned, "keys", .count = c.n, .low = 0, .high = 4294967296.0);
+    unsigned other_bits = c.variant == ALL_ONES || c.variant == NEAR_THE_TOP ? ~0U : 0;
     for (int i = 0; c.variant != RANDOM && i < c.n; i++)
-        keys[i] = c.variant == ALL_ONES ? ~0U : keys[i] & kept_bits[c.variant];
+        keys[i] = (keys[i] & kept_bits[c.variant]) ^ other_bits;
     unsigned *sorted = OUTPUT(unsigned, "sorted", .count = c.n), *want = expected(sorted);
     unsigned *scratch = OUTPUT(unsigned, "scratch", .count = c.n);
     unsigned *spare = SCRATCH(unsigned, "spare", .count = c.n);
@@ -68,9 +70,12 @@ const Exercise exercise = {
     .cases = {{.n = 1},
               {.n = 31, .variant = LOWEST_BYTE, .note = "keys below 256"},
               {.n = 1000},
+              {.n = 514, .variant = NEAR_THE_TOP, .note = "every byte is 0xfe or 0xff"},
               {.n = 4097, .variant = ALL_ONES, .note = "every key is 0xffffffff"},
               {.n = 13001, .variant = FEW_VALUES, .note = "16 different keys"}},
-    .range = {.most = {.n = 1 << 26}},
+    .range = {.most = {.n = 1 << 26},
+              .exact = {.n = 140001},
+              .cases = {{.n = 75001, .variant = THREE_BYTES, .note = "keys below 2^24"}}},
     .budgets = budgets,
     .technique_case = {.n = 1 << 15},
     .timed_cases = {{.n = 1 << 26}, {.n = 1 << 24}},

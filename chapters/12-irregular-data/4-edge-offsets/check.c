@@ -1,6 +1,8 @@
 // 12.4 Thrust and CUB.
 #include "check.h"
 
+enum { HALF_AS_MANY_VERTICES, ONE_GRAPH };
+
 static void offsets_on_cpu(const int *edge_start, const int *frontier, int *offsets, int n,
                            bool inclusive) {
     for (int i = 0, sum = 0; i < n; i++) {
@@ -11,7 +13,7 @@ static void offsets_on_cpu(const int *edge_start, const int *frontier, int *offs
 }
 
 static void run(Case c) {
-    int vertices = c.n / 2 + 3;
+    int vertices = c.variant == ONE_GRAPH ? 70000 : c.n / 2 + 3;
     work(8.0 * c.n + 4.0 * vertices, 0);
     int *edge_start = INPUT(int, "edge_start", .count = vertices + 1, .low = 0, .high = 64);
     edge_start[0] = 0;
@@ -42,7 +44,7 @@ const Exercise exercise = {
         {"void edge_offsets(const int *edge_start, const int *frontier, int *offsets, int n)"},
     .run = run,
     .cases = {{.n = 1}, {.n = 31}, {.n = 257}, {.n = 10007}},
-    .range = {.most = {.n = 1 << 24}},
+    .range = {.most = {.n = 1 << 24, .variant = ONE_GRAPH, .note = "a graph of 70,000 vertices"}},
     .budgets = budgets,
     .technique_case = {.n = 1 << 16},
     .timed_cases = {{.n = 1 << 24}},

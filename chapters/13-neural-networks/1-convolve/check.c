@@ -4,6 +4,7 @@
 #include "check.h"
 
 enum { FILTERS = 8, TAPS = 9 };
+enum { ONCE, AGAIN };
 
 // Adds one tap's share to a row of sums, which is `shift` columns from the pixels that it uses.
 static void add_tap(double *sums, const float *pixels, double weight, int shift, int cols) {
@@ -40,6 +41,10 @@ static void run(Case c) {
     float *out = OUTPUT(float, "out", .rows = FILTERS * c.rows, .cols = c.cols);
     double *sums = SCRATCH(double, "sums", .count = c.cols);
     float *want = expected(out);
+    if (c.variant == AGAIN) {
+        CALL("convolve", in, weights, out, c.depth, c.rows, c.cols);
+        for (int i = 0; i < FILTERS * c.depth * TAPS; i++) weights[i] = -weights[i];
+    }
     REFERENCE(convolve_on_cpu(in, weights, want, sums, c, false));
     CALL("convolve", in, weights, out, c.depth, c.rows, c.cols);
     if (on_simulator()) {
@@ -72,11 +77,19 @@ const Exercise exercise = {
     .cases = {{.depth = 1, .rows = 1, .cols = 1},
               {.depth = 1, .rows = 4, .cols = 5},
               {.depth = 3, .rows = 7, .cols = 33},
+              {.depth = 2,
+               .rows = 6,
+               .cols = 8,
+               .variant = AGAIN,
+               .note = "a second call, with new weights in the same array"},
               {.depth = 32, .rows = 9, .cols = 6},
+              {.depth = 19, .rows = 18, .cols = 36},
               {.depth = 2, .rows = 70, .cols = 131}},
     .names = {.depth = "channels"},
     .range = {.most = {.depth = 32, .rows = 4096, .cols = 4096},
-              .products = {{BY_DEPTH | BY_ROWS | BY_COLS, 1 << 26}}},
+              .products = {{BY_DEPTH | BY_ROWS | BY_COLS, 1 << 26}},
+              .cases = {{.depth = 32, .rows = 67, .cols = 132},
+                        {.depth = 1, .rows = 259, .cols = 1030}}},
     .budgets = budgets,
     .technique_case = {.depth = 4, .rows = 64, .cols = 128},
     .timed_cases = {{.depth = 16, .rows = 1024, .cols = 1024}},

@@ -3,7 +3,7 @@
 
 #include "check.h"
 
-enum { SMALL, LARGE, NEGATIVE, RISING, WIDE, MASKED, EMPTY_ROWS };
+enum { SMALL, LARGE, NEGATIVE, RISING, WIDE, MASKED, EMPTY_ROWS, LOWEST, MIXED };
 
 static void softmax_on_cpu(const float *x, float *y, int rows, int cols) {
     for (int row = 0; row < rows; row++, x += cols, y += cols) {
@@ -15,12 +15,20 @@ static void softmax_on_cpu(const float *x, float *y, int rows, int cols) {
     }
 }
 
+// An answer may have another kernel for each length of row, so each length needs every kind.
+static int kind_of(int row, Case c) {
+    static const int kinds[] = {MASKED, EMPTY_ROWS, MASKED,   WIDE, MASKED,
+                                RISING, LOWEST,     NEGATIVE, LARGE};
+    return c.variant == MIXED ? kinds[row % (sizeof kinds / sizeof *kinds)] : c.variant;
+}
+
 static float changed(float score, int row, int col, Case c) {
-    switch (c.variant) {
+    switch (kind_of(row, c)) {
     case LARGE: return score + 1000.0f * (float)(row + 1);
     case NEGATIVE: return score - 1000.0f * (float)(row + 1);
     case RISING: return score + 0.25f * (float)(row % 2 ? col : -col);
     case WIDE: return row % 2 ? score * 1e29f : -1e30f;
+    case LOWEST: return score < 0 ? -INFINITY : -1e30f;
     case MASKED: { // The end of a row, its start, or scattered columns; one score always stays.
         int kept = (row * 37 + c.cols / 2) % c.cols;
         bool masked = row % 3 == 0   ? col > kept
@@ -32,16 +40,20 @@ static float changed(float score, int row, int col, Case c) {
     }
 }
 
+static const char *cause_of_nan(int kind) {
+    if (kind == EMPTY_ROWS)
+        return "A row with every score masked has a sum of 0, and its outputs must all be 0.";
+    if (kind == MASKED || kind == LOWEST)
+        return "If a thread's top and its score are both -INFINITY, their difference is NaN.";
+    return "expf is infinite above 88 and 0 below -104. Subtract the largest score so far from "
+           "every score.";
+}
+
 static void explain_nan(const float *y, Case c) {
-    const char *cause =
-        c.variant == EMPTY_ROWS
-            ? "A row with every score masked has a sum of 0, and its outputs must all be 0."
-        : c.variant == MASKED
-            ? "If a thread's top and its score are both -INFINITY, their difference is NaN."
-            : "expf is infinite above 88 and 0 below -104. Subtract the largest score so far from "
-              "every score.";
     for (int i = 0; i < c.rows * c.cols; i++)
-        require(!isnan(y[i]), "y is NaN in row %d, column %d. %s", i / c.cols, i % c.cols, cause);
+        if (isnan(y[i]))
+            require(false, "y is NaN in row %d, column %d. %s", i / c.cols, i % c.cols,
+                    cause_of_nan(kind_of(i / c.cols, c)));
 }
 
 static void explain_wrong_sum(const float *y, const float *want, int cols) {
@@ -87,6 +99,8 @@ static void budgets(Case c) {
            .advice = "Let neighbouring threads take neighbouring scores of one row.");
 }
 
+#define EVERY_KIND .variant = MIXED, .note = "a different kind of scores in each row"
+
 const Exercise exercise = {
     .functions = {"void softmax(const float *x, float *y, int rows, int cols)"},
     .run = run,
@@ -98,10 +112,17 @@ const Exercise exercise = {
               {.rows = 6, .cols = 40, .variant = MASKED, .note = "some scores masked"},
               {.rows = 3, .cols = 40, .variant = EMPTY_ROWS, .note = "row 1 wholly masked"},
               {.rows = 2, .cols = 70, .variant = WIDE, .note = "scores as far out as 1e30"},
+              {.rows = 37, .cols = 3, EVERY_KIND},
+              {.rows = 9, .cols = 128, EVERY_KIND},
+              {.rows = 9, .cols = 514, EVERY_KIND},
+              {.rows = 9, .cols = 2052, EVERY_KIND},
               {.rows = 2, .cols = 9001, .variant = RISING, .note = "falling and rising scores"},
               {.rows = 3, .cols = 50257, .variant = MASKED, .note = "some scores masked"}},
     .range = {.most = {.rows = 1 << 20, .cols = 1 << 16},
-              .products = {{BY_ROWS | BY_COLS, 1 << 26}}},
+              .products = {{BY_ROWS | BY_COLS, 1 << 26}},
+              .cases = {{.rows = 9, .cols = 12289, EVERY_KIND},
+                        {.rows = 9, .cols = 1 << 16, EVERY_KIND},
+                        {.rows = 1100, .cols = 130, EVERY_KIND}}},
     .budgets = budgets,
     .technique_case = {.rows = 4, .cols = 1 << 15},
     .timed_cases = {{.rows = 16384, .cols = 4096}, {.rows = 4096, .cols = 4096}},

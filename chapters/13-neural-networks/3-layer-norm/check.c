@@ -4,7 +4,13 @@
 
 #include "check.h"
 
-enum { SMALL, LARGEST, FAR_FROM_ZERO, FLAT };
+enum { SMALL, LARGEST, FAR_FROM_ZERO, FLAT, FAR_BELOW_ZERO, MIXED, AGAIN };
+
+static const double ends[][2] = {[SMALL] = {-1, 3},
+                                 [LARGEST] = {-65504, 65504},
+                                 [FAR_FROM_ZERO] = {998, 1002},
+                                 [FLAT] = {0, 0.002},
+                                 [FAR_BELOW_ZERO] = {-60120, -59880}};
 
 static void layer_norm_on_cpu(const Half *x, const Half *gain, const Half *bias, Half *y,
                               float *row, Case c) {
@@ -20,18 +26,27 @@ static void layer_norm_on_cpu(const Half *x, const Half *gain, const Half *bias,
     }
 }
 
+// An answer may have another kernel for each length of row, so each length needs every kind.
+static void mix_kinds(Half *x, Case c) {
+    for (int i = 0; i < c.rows * c.cols; i++) {
+        const double *end = ends[i / c.cols % MIXED];
+        x[i] = to_half(random_between(end[0], end[1]));
+    }
+}
+
 static void run(Case c) {
-    static const double ends[][2] = {[SMALL] = {-1, 3},
-                                     [LARGEST] = {-65504, 65504},
-                                     [FAR_FROM_ZERO] = {998, 1002},
-                                     [FLAT] = {0, 0.002}};
     work(4.0 * c.rows * c.cols, 0);
-    Half *x = INPUT(Half, "x", .rows = c.rows, .cols = c.cols, .low = ends[c.variant][0],
-                    .high = ends[c.variant][1]);
+    const double *end = ends[c.variant < MIXED ? c.variant : SMALL];
+    Half *x = INPUT(Half, "x", .rows = c.rows, .cols = c.cols, .low = end[0], .high = end[1]);
+    if (c.variant == MIXED) mix_kinds(x, c);
     Half *gain = INPUT(Half, "gain", .count = c.cols, .low = -2, .high = 2);
     Half *bias = INPUT(Half, "bias", .count = c.cols, .low = -2, .high = 2);
     Half *y = OUTPUT(Half, "y", .rows = c.rows, .cols = c.cols), *want = expected(y);
     float *row = SCRATCH(float, "row", .count = c.cols);
+    if (c.variant == AGAIN) {
+        CALL("layer_norm", x, gain, bias, y, c.rows, c.cols);
+        for (int col = 0; col < c.cols; col++) gain[col] = bias[col], bias[col] = to_half(1);
+    }
     REFERENCE(layer_norm_on_cpu(x, gain, bias, want, row, c));
     CALL("layer_norm", x, gain, bias, y, c.rows, c.cols);
     COMPARE(y, .roundings = 2, .magnitude = 2);
@@ -51,6 +66,8 @@ static void budgets(Case c) {
                      "Loop to a constant, and test the column inside the loop.");
 }
 
+#define EVERY_KIND .variant = MIXED, .note = "means and variances of every size"
+
 const Exercise exercise = {
     .functions = {"void layer_norm(const __half *x, const __half *gain, const __half *bias, __half "
                   "*y, int rows, int cols)"},
@@ -64,10 +81,19 @@ const Exercise exercise = {
                .variant = FAR_FROM_ZERO,
                .note = "a mean of 1,000 and a variance near 1"},
               {.rows = 131, .cols = 136},
+              {.rows = 2,
+               .cols = 16,
+               .variant = AGAIN,
+               .note = "a second call, with new values in gain and bias"},
+              {.rows = 5, .cols = 256, EVERY_KIND},
+              {.rows = 5, .cols = 2056, EVERY_KIND},
+              {.rows = 5, .cols = 4104, EVERY_KIND},
+              {.rows = 5, .cols = 8184, EVERY_KIND},
               {.rows = 3, .cols = 8192}},
     .range = {.most = {.rows = 1 << 20, .cols = 8192},
               .multiple_of = {.cols = 8},
-              .products = {{BY_ROWS | BY_COLS, 1 << 26}}},
+              .products = {{BY_ROWS | BY_COLS, 1 << 26}},
+              .cases = {{.rows = 1100, .cols = 264, EVERY_KIND}}},
     .budgets = budgets,
     .technique_case = {.rows = 32, .cols = 4096},
     .timed_cases = {{.rows = 16384, .cols = 4096}, {.rows = 4096, .cols = 4096}},

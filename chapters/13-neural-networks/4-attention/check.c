@@ -4,7 +4,7 @@
 #include "check.h"
 
 enum { DIM = 64 };
-enum { SMALL, LARGE, NEGATIVE };
+enum { SMALL, LARGE, NEGATIVE, UTMOST, ONE_SIGN };
 
 // One query's output, from the first `count` keys and values.
 static void attend(const float *query, const float *k, const float *v, float *out, int count,
@@ -39,13 +39,25 @@ static double pairs(Case c) {
     return c.depth * (c.n * (c.n + 1.0) / 2);
 }
 
+// Every score of an even head is just above -2,048, and of an odd head just below 2,048.
+static void make_utmost(float *q, float *k, Case c) {
+    for (int i = 0; i < c.depth * c.n * DIM; i++) {
+        q[i] = i / (c.n * DIM) % 2 ? -16 : 16;
+        k[i] = (float)(random_between(-16, -15.75));
+    }
+}
+
 static void run(Case c) {
     int rows = c.depth * c.n;
     work(16.0 * rows * DIM, 4 * pairs(c) * DIM);
-    double high = c.variant == SMALL ? 2 : 16, low = c.variant == NEGATIVE ? 4 : -high;
+    double high = c.variant == SMALL || c.variant == ONE_SIGN ? 2 : 16;
+    double low = c.variant == NEGATIVE ? 4 : -high;
     float *q = INPUT(float, "q", .rows = rows, .cols = DIM, .low = low, .high = high);
     float *k = INPUT(float, "k", .rows = rows, .cols = DIM, .low = -high, .high = -low);
-    float *v = INPUT(float, "v", .rows = rows, .cols = DIM);
+    if (c.variant == UTMOST) make_utmost(q, k, c);
+    // Where values of both signs cancel, a wrong sum of the weights hardly shows.
+    float *v = INPUT(float, "v", .rows = rows, .cols = DIM, .low = c.variant == ONE_SIGN ? 0.5 : -1,
+                     .high = 1);
     float *out = OUTPUT(float, "out", .rows = rows, .cols = DIM), *want = expected(out);
     double *scores = SCRATCH(double, "scores", .count = c.n);
     REFERENCE(attention_on_cpu(q, k, v, want, scores, c, true));
@@ -56,7 +68,7 @@ static void run(Case c) {
         attention_on_cpu(q, k, v, unmasked, scores, c, false);
     }
     // A score's rounding error grows with q times k, and becomes the relative error of its weight.
-    COMPARE(out, .absolute = 1e-5 * high * high);
+    COMPARE(out, .absolute = c.variant == UTMOST ? 0.01 : 1e-5 * high * high);
 }
 
 static void budgets(Case c) {
@@ -80,9 +92,13 @@ const Exercise exercise = {
               {.depth = 3, .n = 33},
               {.depth = 1, .n = 20, .variant = LARGE, .note = "scores above 100"},
               {.depth = 1, .n = 20, .variant = NEGATIVE, .note = "scores below -100"},
+              {.depth = 2, .n = 70, .variant = UTMOST, .note = "scores near -2,048 and 2,048"},
               {.depth = 2, .n = 131, .variant = LARGE, .note = "scores above 100"}},
     .names = {.depth = "heads"},
-    .range = {.most = {.depth = 1024, .n = 4096}, .products = {{BY_DEPTH | BY_N, 1 << 16}}},
+    .range = {.most = {.depth = 1024, .n = 4096},
+              .products = {{BY_DEPTH | BY_N, 1 << 16}},
+              .cases = {{.depth = 1, .n = 1030, .variant = ONE_SIGN, .note = "v above 0"},
+                        {.depth = 270, .n = 9}}},
     .budgets = budgets,
     .technique_case = {.depth = 2, .n = 256},
     .timed_cases = {{.depth = 64, .n = 1024}},

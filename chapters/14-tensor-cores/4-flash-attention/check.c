@@ -4,7 +4,7 @@
 #include "check.h"
 
 enum { DIM = 64, MAX_TOKENS = 4096 };
-enum { SMALL, LARGE, NEGATIVE };
+enum { SMALL, LARGE, NEGATIVE, UTMOST, ONE_SIGN };
 
 // One query's output, from the first `count` keys and values.
 static void attend(const float *query, const float *k, const float *v, Half *out, int count) {
@@ -44,13 +44,25 @@ static double pairs(Case c) {
     return c.depth * (c.n * (c.n + 1.0) / 2);
 }
 
+// Every score of an even head is just above -2,048, and of an odd head just below 2,048.
+static void make_utmost(Half *q, Half *k, Case c) {
+    for (int i = 0; i < c.depth * c.n * DIM; i++) {
+        q[i] = to_half(i / (c.n * DIM) % 2 ? -16 : 16);
+        k[i] = to_half(random_between(-16, -15.75));
+    }
+}
+
 static void run(Case c) {
     int rows = c.depth * c.n;
     work(8.0 * rows * DIM, 4 * pairs(c) * DIM);
-    double high = c.variant == SMALL ? 2 : 16, low = c.variant == NEGATIVE ? 4 : -high;
+    double high = c.variant == SMALL || c.variant == ONE_SIGN ? 2 : 16;
+    double low = c.variant == NEGATIVE ? 4 : -high;
     Half *q = INPUT(Half, "q", .rows = rows, .cols = DIM, .low = low, .high = high);
     Half *k = INPUT(Half, "k", .rows = rows, .cols = DIM, .low = -high, .high = -low);
-    Half *v = INPUT(Half, "v", .rows = rows, .cols = DIM);
+    if (c.variant == UTMOST) make_utmost(q, k, c);
+    // Where values of both signs cancel, a wrong sum of the weights hardly shows.
+    Half *v = INPUT(Half, "v", .rows = rows, .cols = DIM, .low = c.variant == ONE_SIGN ? 0.5 : -1,
+                    .high = 1);
     Half *out = OUTPUT(Half, "out", .rows = rows, .cols = DIM), *want = expected(out);
     REFERENCE(attention_on_cpu(q, k, v, want, c, true));
     CALL("flash_attention", q, k, v, out, c.depth, c.n);
@@ -60,7 +72,8 @@ static void run(Case c) {
         attention_on_cpu(q, k, v, unmasked, c, false);
     }
     // The weights and the output are rounded to halves. A score's own error grows with q times k.
-    COMPARE(out, .roundings = 2, .magnitude = 1, .absolute = 1e-5 * high * high);
+    COMPARE(out, .roundings = 2, .magnitude = 1,
+            .absolute = c.variant == UTMOST ? 0.01 : 1e-5 * high * high);
 }
 
 static void budgets(Case c) {
@@ -94,11 +107,14 @@ const Exercise exercise = {
     .run = run,
     .range = {.most = {.depth = 1024, .n = MAX_TOKENS},
               .multiple_of = {.n = 64},
-              .products = {{BY_DEPTH | BY_N, 1 << 16}}},
+              .products = {{BY_DEPTH | BY_N, 1 << 16}},
+              .exact = {.depth = 3, .n = 448},
+              .cases = {{.depth = 1, .n = 1088, .variant = ONE_SIGN, .note = "v above 0"}}},
     .cases = {{.depth = 1, .n = 64},
               {.depth = 3, .n = 192},
               {.depth = 1, .n = 128, .variant = LARGE, .note = "scores above 100"},
-              {.depth = 1, .n = 128, .variant = NEGATIVE, .note = "scores below -100"}},
+              {.depth = 1, .n = 128, .variant = NEGATIVE, .note = "scores below -100"},
+              {.depth = 2, .n = 128, .variant = UTMOST, .note = "scores near -2,048 and 2,048"}},
     .names = {.depth = "heads"},
     .budgets = budgets,
     .technique_case = {.depth = 2, .n = 384},

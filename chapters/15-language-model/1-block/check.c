@@ -3,6 +3,8 @@
 
 #include "../transformer.h"
 
+enum { PLAIN, OUTLIERS, FAR_SCORES, FLAT, AGAIN };
+
 static void block_on_cpu(const float *weights, const float *x, float *y, float *qkv, Case c,
                          Mistake mistake) {
     for (size_t t = 0; t < (size_t)c.n; t++)
@@ -36,13 +38,21 @@ static void run(Case c) {
     float *x = IN_OUT(float, "x", .rows = c.n, .cols = c.cols), *want = expected(x);
     float *qkv = OUTPUT(float, "qkv", .rows = c.n, .cols = 3 * c.cols), *want_qkv = expected(qkv);
     float *scratch = OUTPUT(float, "scratch", .count = 8 * count);
-    float *before = memcpy(SCRATCH(float, "before", .count = count), x, count * sizeof *x);
+    if (c.variant == OUTLIERS) add_outliers(weights, c.cols);
+    if (c.variant == FAR_SCORES) shift_scores(weights, c.cols);
+    for (size_t i = 0; c.variant == FLAT && i < count; i++) x[i] /= 500;
+    if (c.variant == AGAIN) {
+        CALL("transformer_block", weights, x, qkv, scratch, c.n, c.cols);
+        negate(weights, layout_for(c.cols).end);
+    }
+    float *before = SCRATCH(float, "before", .count = count);
+    if (!in_probe()) memcpy(before, x, count * sizeof *x);
     REFERENCE(block_on_cpu(weights, before, want, want_qkv, c, NO_MISTAKE));
     CALL("transformer_block", weights, x, qkv, scratch, c.n, c.cols);
     COMPARE(qkv, .absolute = 1e-4);
     if (on_simulator() && c.n < 8 && c.cols == DIM)
         name_known_mistakes(weights, before, x, want_qkv, c);
-    COMPARE(x, .absolute = 1e-4);
+    COMPARE(x, .absolute = c.variant == FAR_SCORES ? 2e-3 : 1e-4);
 }
 
 static void budgets(Case c) {
@@ -62,10 +72,19 @@ const Exercise exercise = {
     .run = run,
     .cases = {{.n = 1, .cols = 64},
               {.n = 5, .cols = 64},
+              {.n = 2, .cols = 64, .variant = OUTLIERS, .note = "inputs of GELU as far out as 45"},
+              {.n = 2, .cols = 64, .variant = FLAT, .note = "a variance below epsilon"},
+              {.n = 3,
+               .cols = 64,
+               .variant = AGAIN,
+               .note = "a second call, with new weights in the same array"},
+              {.n = 6, .cols = 128, .variant = FAR_SCORES, .note = "scores near -200 and 200"},
               {.n = 17, .cols = 192},
               {.n = 70, .cols = 64}},
     .names = {.n = "tokens", .cols = "width"},
-    .range = {.most = {.n = MAX_TOKENS, .cols = MAX_WIDTH}, .multiple_of = {.cols = DIM}},
+    .range = {.most = {.n = MAX_TOKENS, .cols = MAX_WIDTH},
+              .multiple_of = {.cols = DIM},
+              .cases = {{.n = 261, .cols = 64}, {.n = 3, .cols = 576}}},
     .budgets = budgets,
     .technique_case = {.n = 32, .cols = 128},
     .timed_cases = {{.n = 256, .cols = 768}},

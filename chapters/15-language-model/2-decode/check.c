@@ -3,7 +3,7 @@
 
 #include "../transformer.h"
 
-enum { PLAIN, LARGE_KEYS, SCORES };
+enum { PLAIN, LARGE_KEYS, SCORES, FAR_SCORES, OUTLIERS, AGAIN };
 
 static void score_on_cpu(const float *weights, const float *x, float *scores, Case c) {
     float normal[MAX_WIDTH] = {0};
@@ -36,8 +36,18 @@ static void run_decode(Case c) {
     size_t count = (size_t)(c.n + 1) * 3 * c.cols;
     for (size_t i = 0; c.variant == LARGE_KEYS && i < count; i++)
         cache[i] *= i / c.cols % 3 == 1 ? 200 : 1;
-    float *want_cache = memcpy(expected(cache), cache, count * sizeof *cache);
+    for (size_t i = 0; c.variant == FAR_SCORES && i < count; i++)
+        cache[i] += i / c.cols % 3 == 1 ? key_shift(i % c.cols) : 0;
+    if (c.variant == FAR_SCORES) shift_scores(weights, c.cols);
+    if (c.variant == OUTLIERS) add_outliers(weights, c.cols);
     float *scratch = OUTPUT(float, "scratch", .count = 8 * (size_t)c.cols);
+    if (c.variant == AGAIN) {
+        CALL("decode", weights, x, cache, scratch, c.n, c.cols);
+        negate(weights, layout_for(c.cols).end);
+        negate(cache, count);
+    }
+    float *want_cache = expected(cache);
+    if (!in_probe()) memcpy(want_cache, cache, count * sizeof *cache);
     float *before = memcpy(SCRATCH(float, "before", .count = c.cols), x, c.cols * sizeof *x);
     REFERENCE(layer_on_cpu(weights, before, want, want_cache, c.n, c.cols, NO_MISTAKE));
     CALL("decode", weights, x, cache, scratch, c.n, c.cols);
@@ -52,7 +62,7 @@ static void run_decode(Case c) {
         layer_on_cpu(weights, before, alone, want_cache, c.n, c.cols, ONLY_ITSELF);
         layer_on_cpu(weights, before, without, want_cache, c.n, c.cols, NOT_ITSELF);
     }
-    COMPARE(x, .absolute = c.variant == LARGE_KEYS ? 2e-3 : 1e-4);
+    COMPARE(x, .absolute = c.variant == LARGE_KEYS || c.variant == FAR_SCORES ? 2e-3 : 1e-4);
 }
 
 static void run(Case c) {
@@ -83,12 +93,24 @@ const Exercise exercise = {
               {.n = 0, .cols = 64},
               {.n = 33, .cols = 192},
               {.n = 70, .cols = 64, .variant = LARGE_KEYS, .note = "scores above 100"},
+              {.n = 2, .cols = 128, .variant = FAR_SCORES, .note = "scores near -200 and 200"},
+              {.n = 256, .cols = 128, .variant = FAR_SCORES, .note = "scores near -200 and 200"},
+              {.n = 1, .cols = 64, .variant = OUTLIERS, .note = "inputs of GELU as far out as 45"},
+              {.n = 32,
+               .cols = 64,
+               .variant = AGAIN,
+               .note = "a second call, with new values in the same arrays"},
               {.n = 1023, .cols = 64},
               {.rows = 3, .cols = 64, .variant = SCORES, .note = "score_tokens"},
               {.rows = 101, .cols = 192, .variant = SCORES, .note = "score_tokens"},
+              {.rows = 1, .cols = 1088, .variant = SCORES, .note = "score_tokens"},
+              {.rows = 34, .cols = MAX_WIDTH, .variant = SCORES, .note = "score_tokens"},
               {.rows = 50257, .cols = 64, .variant = SCORES, .note = "score_tokens"}},
     .names = {.n = "position", .cols = "width", .rows = "vocabulary"},
-    .range = {.most = {.n = MAX_TOKENS - 1, .cols = MAX_WIDTH}, .multiple_of = {.cols = DIM}},
+    .range = {.most = {.n = MAX_TOKENS - 1, .cols = MAX_WIDTH},
+              .multiple_of = {.cols = DIM},
+              .cases = {{.n = 600, .cols = 128, .variant = LARGE_KEYS, .note = "scores above 100"},
+                        {.n = 130, .cols = 576}}},
     .budgets = budgets,
     .technique_case = {.n = 255, .cols = 256},
     .timed_cases = {{.n = 255, .cols = MAX_WIDTH}},

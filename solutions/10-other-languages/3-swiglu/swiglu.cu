@@ -95,13 +95,15 @@ extern "C" int swiglu_backward(const float *a, const float *b, const float *grad
 }
 
 // The check calls this, so leave it as it is. Like PyTorch, it has a stream of its own, in which
-// earlier work is still writing to the memory that it hands you for your results.
+// earlier work is still writing to the memory that it hands you: to results, and to an input.
 extern "C" int in_a_busy_stream(const float *a, const float *b, const float *grad_y, float *y,
                                 float *grad_a, float *grad_b, int n) {
     cudaStream_t stream;
     cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
     cudaMemsetAsync(y, 0xff, n * sizeof(float), stream);
-    int error = swiglu_forward(a, b, y, n, stream);
+    float *late_b = grad_b; // It is not needed yet.
+    cudaMemcpyAsync(late_b, b, n * sizeof(float), cudaMemcpyDefault, stream);
+    int error = swiglu_forward(a, late_b, y, n, stream);
     cudaMemsetAsync(grad_a, 0xff, n * sizeof(float), stream);
     if (!error) error = swiglu_backward(a, b, grad_y, grad_a, grad_b, n, stream);
     cudaStreamDestroy(stream);

@@ -8,7 +8,7 @@
 #define MAX_BLOCKS 2048
 #define ALL_LANES 0xffffffffu
 
-// Block b has the keys from b * chunk on, and a chunk is two or more whole tiles.
+// Block b has the keys from b * chunk on, and a chunk is two to eight whole tiles.
 __device__ int table[DIGITS][MAX_BLOCKS]; // Keys with this digit: in block b, and then before it.
 __device__ int totals[DIGITS];            // Keys with this digit in all the blocks.
 
@@ -85,7 +85,7 @@ __global__ void scatter(const unsigned *in, unsigned *out, int n, int chunk, int
 
 extern "C" void radix_sort(const unsigned *keys, unsigned *sorted, unsigned *scratch, int n) {
     int tiles = (n + TILE - 1) / TILE;
-    int chunk = max((tiles + MAX_BLOCKS - 1) / MAX_BLOCKS, 2) * TILE;
+    int chunk = min(max(tiles / 4, 2), 8) * TILE; // So MAX_BLOCKS are enough for 2^26 keys.
     int blocks = (n + chunk - 1) / chunk;
     const unsigned *in = keys;
     for (int pass = 0; pass < 4; pass++) {

@@ -1,0 +1,114 @@
+// The upload is complete before the kernel starts, but the caller's stream may still be writing
+// the pinned array that it reads.
+// fails: correct unsynchronized
+#include <math.h>
+
+#define THREADS 256
+
+enum Direction { IN, OUT };
+
+// One call from PyTorch. After the first error, the steps that remain only tidy up.
+struct Call {
+    int n;
+    cudaStream_t stream;
+    cudaError_t error;
+};
+
+__device__ float sigmoid(float a) {
+    return 1.0f / (1.0f + expf(-a));
+}
+
+__global__ void forward_kernel(const float *a, const float *b, float *y, int n) {
+    int i = blockIdx.x * THREADS + threadIdx.x;
+    if (i < n) y[i] = a[i] * sigmoid(a[i]) * b[i];
+}
+
+__global__ void backward_kernel(const float *a, const float *b, const float *grad_y, float *grad_a,
+                                float *grad_b, int n) {
+    int i = blockIdx.x * THREADS + threadIdx.x;
+    if (i >= n) return;
+    float s = sigmoid(a[i]); // Cheaper to work out again than to keep from the forward pass.
+    grad_a[i] = grad_y[i] * b[i] * (s + a[i] * s * (1.0f - s));
+    grad_b[i] = grad_y[i] * a[i] * s;
+}
+
+static bool is_on_device(const void *array) {
+    cudaPointerAttributes attributes;
+    return cudaPointerGetAttributes(&attributes, array) == cudaSuccess &&
+           (attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged);
+}
+
+// Returns the address at which a kernel can use the caller's array.
+static float *borrow(Call *call, const float *array, Direction direction) {
+    size_t bytes = call->n * sizeof(float);
+    float *copy = NULL;
+    if (is_on_device(array)) return (float *)array;
+    if (!call->error) call->error = cudaMalloc(&copy, bytes);
+    if (!call->error && direction == IN)
+        call->error = cudaMemcpy(copy, array, bytes, cudaMemcpyDefault); // expect: unsynchronized
+    if (!call->error) call->error = cudaStreamSynchronize(0);
+    return copy;
+}
+
+// Undoes borrow(), which returned `copy` for `array`.
+static void give_back(Call *call, const float *array, float *copy, Direction direction) {
+    size_t bytes = call->n * sizeof(float);
+    if (copy == array) return;
+    if (!call->error && direction == OUT)
+        call->error = cudaMemcpyAsync((float *)array, copy, bytes, cudaMemcpyDefault, call->stream);
+    // PyTorch may read a CPU tensor as soon as we return, and knows of no stream for it.
+    if (!call->error) call->error = cudaStreamSynchronize(call->stream);
+    cudaFree(copy);
+}
+
+extern "C" int swiglu_forward(const float *a, const float *b, float *y, int n, void *stream) {
+    if (n == 0) return cudaSuccess; // A tensor may be empty, and a grid may not.
+    Call call = {n, (cudaStream_t)stream, cudaSuccess};
+    float *d_a = borrow(&call, a, IN), *d_b = borrow(&call, b, IN), *d_y = borrow(&call, y, OUT);
+    if (!call.error) {
+        int blocks = (n + THREADS - 1) / THREADS;
+        forward_kernel<<<blocks, THREADS, 0, call.stream>>>(d_a, d_b, d_y, n);
+        call.error = cudaGetLastError();
+    }
+    give_back(&call, y, d_y, OUT);
+    give_back(&call, a, d_a, IN);
+    give_back(&call, b, d_b, IN);
+    return call.error;
+}
+
+extern "C" int swiglu_backward(const float *a, const float *b, const float *grad_y, float *grad_a,
+                               float *grad_b, int n, void *stream) {
+    if (n == 0) return cudaSuccess;
+    Call call = {n, (cudaStream_t)stream, cudaSuccess};
+    float *d_a = borrow(&call, a, IN), *d_b = borrow(&call, b, IN);
+    float *d_grad_y = borrow(&call, grad_y, IN);
+    float *d_grad_a = borrow(&call, grad_a, OUT), *d_grad_b = borrow(&call, grad_b, OUT);
+    if (!call.error) {
+        int blocks = (n + THREADS - 1) / THREADS;
+        backward_kernel<<<blocks, THREADS, 0, call.stream>>>(d_a, d_b, d_grad_y, d_grad_a, d_grad_b,
+                                                             n);
+        call.error = cudaGetLastError();
+    }
+    give_back(&call, grad_a, d_grad_a, OUT);
+    give_back(&call, grad_b, d_grad_b, OUT);
+    give_back(&call, a, d_a, IN);
+    give_back(&call, b, d_b, IN);
+    give_back(&call, grad_y, d_grad_y, IN);
+    return call.error;
+}
+
+// The check calls this, so leave it as it is. Like PyTorch, it has a stream of its own, in which
+// earlier work is still writing to the memory that it hands you: to results, and to an input.
+extern "C" int in_a_busy_stream(const float *a, const float *b, const float *grad_y, float *y,
+                                float *grad_a, float *grad_b, int n) {
+    cudaStream_t stream;
+    cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    cudaMemsetAsync(y, 0xff, n * sizeof(float), stream);
+    float *late_b = grad_b; // It is not needed yet.
+    cudaMemcpyAsync(late_b, b, n * sizeof(float), cudaMemcpyDefault, stream);
+    int error = swiglu_forward(a, late_b, y, n, stream);
+    cudaMemsetAsync(grad_a, 0xff, n * sizeof(float), stream);
+    if (!error) error = swiglu_backward(a, b, grad_y, grad_a, grad_b, n, stream);
+    cudaStreamDestroy(stream);
+    return error;
+}
