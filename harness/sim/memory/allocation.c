@@ -30,7 +30,7 @@ typedef struct {
 
 MemoryPool device_memory = {.capacity = (size_t)4096 * MIB};
 MemoryPool device_heap = {.capacity = (size_t)8 * MIB};
-bool memory_is_sparse;
+bool memory_is_sparse, unset_values_are_ignored;
 
 static LIST(Territory) territories;
 static LIST(Allocation *) everything, registered, variables;
@@ -140,7 +140,8 @@ Allocation *allocation_create(MemoryKind kind, size_t size, const char *name, So
     Allocation *allocation = admit(record);
     if (name) allocation_name(allocation, name);
     allocation->excused = name != NULL;
-    if (!name && !host_can_touch(allocation)) allocation->written = written_create(size);
+    if (!name && !host_can_touch(allocation) && !unset_values_are_ignored)
+        allocation->written = written_create(size);
     LIST_PUSH(territories, (Territory){next_address, allocation});
     next_address += 2 * margin + round_up(size, size > HUGE_PAGE ? HUGE_PAGE : 64 * KIB);
     return allocation;

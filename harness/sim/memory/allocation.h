@@ -110,6 +110,8 @@ typedef struct {
 extern MemoryPool device_memory, device_heap;
 // Whether new allocations will be touched only here and there, so that huge pages would be a waste.
 extern bool memory_is_sparse;
+// Only to measure what following unset values costs.
+extern bool unset_values_are_ignored;
 size_t live_allocations(MemoryKind kind);
 
 // The __device__ or __constant__ variable whose host-side stand-in holds `address`, or NULL.

@@ -36,6 +36,7 @@ void steering_start(void) {
     steering.is_profiling = true;
     steering.samples_itself = steering.only_time_matters = getenv("WARPWISE_PROFILE") != NULL;
     memory_is_sparse = steering.schedule.budget != 0 || steering.samples_itself;
+    unset_values_are_ignored = number_from_environment("WARPWISE_NO_UNSET", 0);
     steering.jobs = (uint32_t)MIN(
         number_from_environment("WARPWISE_JOBS", (uint64_t)processor_count()), UINT32_MAX);
     steering.show_progress = getenv("WARPWISE_PROGRESS") != NULL;

@@ -36,6 +36,7 @@ typedef struct {
 } Tracker;
 
 static void *begin(Worker *worker) {
+    if (unset_values_are_ignored) return NULL;
     Tracker *tracker = alloc_zeroed(1, sizeof *tracker);
     tracker->suspects.worker = worker;
     return tracker;

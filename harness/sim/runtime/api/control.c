@@ -50,6 +50,7 @@ void warpwise_sim_harness_mode(int on) {
     LOCKED_CALL();
     steering.harness_mode = on;
     steering.in_check = true;
+    unset_values_are_ignored = false;
 }
 
 void warpwise_sim_describe(const void *address, size_t bytes, const char *name, const char *element,
