@@ -188,7 +188,8 @@ static bool diagnose_host_write(Findings *findings, const char *output) {
 
 void diagnose_warnings(Findings *findings, const char *output) {
     if (diagnose_host_write(findings, output)) return;
-    Diagnostic warning = first_diagnostic(output, "warning");
+    Words unset = match("^.*warning.* is used before its value is set$", output);
+    Diagnostic warning = first_diagnostic(unset.count ? unset.items[0] : output, "warning");
     if (!warning.file || is_glue(warning.file)) return;
     const char *message = str("the compiler warns: %s", warning.text);
     Finding finding = finding_on(FINDING_COMPILE_WARNING, message, warning.file, warning.line);

@@ -42,8 +42,14 @@ static const char *working_folder(void) {
 // The simulator sees a host's write to a device variable too, but only the compiler knows its line.
 // It also sees most floats that are given to cudaMemset, and then says what they become.
 static void add_from_compiler(Findings *findings, Finding finding) {
+    // The compiler may go on to give such a variable a value, and then no kernel shows it.
+    if (finding.kind == FINDING_COMPILE_WARNING &&
+        contains(text_string(&finding.message), "is used before its value is set")) {
+        finding.kind = FINDING_UNINITIALIZED;
+        finding.severity = SEVERITY_WARNING;
+    }
     LIST_EACH(known, *findings) {
-        if (finding.kind == FINDING_API_ERROR && known->kind == finding.kind &&
+        if (finding.kind != FINDING_HOST_WRITE && known->kind == finding.kind &&
             finding_line(known, 0).line == finding_line(&finding, 0).line) {
             finding_free(&finding);
             return;

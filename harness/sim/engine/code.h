@@ -105,6 +105,7 @@ char *demangle(const char *symbol);
 char *plain_name(const char *symbol); // without scope or parameters
 void name_elements(const Launch *launch);
 uint64_t count_in_argument(const Launch *launch, size_t index); // 0 if it cannot be a count
+const Allocation *allocation_in_argument(const Launch *launch, size_t index); // or NULL
 bool is_given_to(const Launch *launch, const Allocation *allocation);
 
 // fast.c's tables, each ending in a zeroed entry. Comparisons are listed by their type alone.

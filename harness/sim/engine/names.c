@@ -98,3 +98,9 @@ bool is_given_to(const Launch *launch, const Allocation *allocation) {
             return true;
     return false;
 }
+
+const Allocation *allocation_in_argument(const Launch *launch, size_t index) {
+    KernelParameter parameter = launch->kernel->parameters[index];
+    if (parameter.size != sizeof(void *)) return NULL;
+    return allocation_near(load_bits(launch->parameters + parameter.offset, parameter.size));
+}

@@ -143,7 +143,8 @@ Finding finding_for_gap(const Allocation *allocation, size_t offset, size_t size
                                  "thread get as far as the store?");
     size_t element = MAX(allocation->element_bytes, 1),
            missing = round_up(count_unwritten(allocation, offset, size), element) / element;
-    text_add(&finding.message, "nothing has written %s%s of %s", grouped((int64_t)missing).chars,
-             allocation->element ? "" : " bytes", described(allocation).chars);
+    text_add(&finding.message, "nothing has written %s of %s",
+             missing * element == allocation->size ? "any" : grouped((int64_t)missing).chars,
+             described(allocation).chars);
     return finding;
 }

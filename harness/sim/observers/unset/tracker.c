@@ -13,8 +13,7 @@ enum { SPAN_WORTH_A_GLANCE = 512, TABLE_BITS = 14, WORD_BYTES = 4 };
 typedef struct {
     bool is_followed;
     LIST(FrameMarks) depths;
-    Lanes on_detour;
-    Detour *detours; // for all 32 lanes, once any has taken one
+    Detours detours;
 } WarpMarks;
 
 typedef struct {
@@ -67,7 +66,7 @@ static void on_block_start(void *state, Block *block) {
         WarpMarks *own = marks_of(tracker, warp);
         if (!own->is_followed) continue;
         own->is_followed = false;
-        own->on_detour = 0;
+        own->detours.lanes = 0;
         LIST_EACH(frame, own->depths) {
             LIST_EACH(slot, *frame) slot->lanes = 0;
         }
@@ -304,29 +303,6 @@ static void follow_calls(Tracker *tracker, const Warp *warp, const Step *step, L
                 call->arguments[i]);
 }
 
-// Returns the lanes that are on none.
-static Lanes follow_detours(Tracker *tracker, const Warp *warp, const Step *step, Lanes lanes) {
-    WarpMarks *own = marks_of(tracker, warp);
-    FrameMarks *frame = frame_marks(tracker, warp, warp->frame);
-    FOR_ACTIVE_LANES(lane, own->on_detour & lanes) {
-        if (own->detours[lane].join != step || own->detours[lane].frame != warp->frame) continue;
-        mark_detour_results(frame, &own->detours[lane], lane);
-        own->on_detour &= ~lane_bit(lane);
-    }
-    const Instruction *in = step->in;
-    Lanes unsure = marked_lanes(frame, &in->predicate) & lanes & ~own->on_detour;
-    Detour detour;
-    if (unsure && in->opcode == OP_BRA && find_detour(warp->frame, step, &detour)) {
-        if (!own->detours) own->detours = alloc_zeroed(WARP_SIZE, sizeof(Detour));
-        FOR_ACTIVE_LANES(lane, unsure) {
-            detour.origin = computed(mark_of(frame, &in->predicate, lane), warp, step).origin;
-            own->detours[lane] = detour;
-        }
-        own->on_detour |= unsure;
-    }
-    return lanes & ~own->on_detour;
-}
-
 static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes lanes) {
     Tracker *tracker = state;
     const Instruction *in = step->in;
@@ -335,8 +311,7 @@ static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes la
     tracker->unset_bytes.count = 0;
     FrameMarks *frame = frame_marks(tracker, warp, warp->frame);
     if (warp->frame->caller) follow_calls(tracker, warp, step, lanes);
-
-    lanes = follow_detours(tracker, warp, step, lanes);
+    lanes = follow_detours(&marks_of(tracker, warp)->detours, frame, warp, step, lanes);
 
     SourceLine at = line_of(warp->frame->routine, in);
     if (in->predicate.value) {
@@ -377,7 +352,7 @@ static void release(void *state) {
             free(frame->items);
         }
         free(warp->depths.items);
-        free(warp->detours);
+        free(warp->detours.items);
     }
     free(tracker->warps.items);
     free(tracker->table);

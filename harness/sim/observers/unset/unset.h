@@ -96,8 +96,13 @@ typedef struct {
     Origin origin; // of the value that decided it
 } Detour;
 
-// Returns false if either way may do more than compute.
-bool find_detour(const Frame *frame, const Step *branch, Detour *detour);
-void mark_detour_results(FrameMarks *frame, const Detour *detour, int lane);
+typedef struct {
+    Lanes lanes;
+    Detour *items; // for all 32, once any has taken one
+} Detours;
+
+// Before each step. Returns the lanes that are on none, and whose step must be checked.
+Lanes follow_detours(Detours *detours, FrameMarks *frame, const Warp *warp, const Step *step,
+                     Lanes lanes);
 
 #endif

@@ -35,6 +35,15 @@ SCENARIO(once_grid_that_is_rounded_down_over_cleared_memory) {
     fill<<<1000 / 256, 256>>>(zeroed(1000), 1000, 1); // expect: uninitialized "Round up"
 }
 
+SCENARIO(once_one_block_for_everything) {
+    fill<<<1, 256>>>(zeroed(1000), 1000, 1); // expect: uninitialized "at least n"
+}
+
+SCENARIO(ok_chunks) {
+    int *y = zeroed(1000);
+    for (int done = 0; done < 1000; done += 384) fill<<<3, 128>>>(y + done, 1000 - done, 1);
+}
+
 SCENARIO(ok_second_launch_for_the_rest) {
     int *y = zeroed(1000);
     fill<<<1000 / 256, 256>>>(y, 1000, 1);

@@ -155,7 +155,7 @@ __global__ void wave(const float *x, float *y, int n, int stored) {
     __shared__ float tile[32];
     if (ME < n) tile[ME] = x[ME];
     __syncwarp();
-    float value = sinf(tile[ME]) + powf(tile[ME], 1.5f); // expect: uninitialized "element 9"
+    float value = sinf(tile[ME]) + powf(tile[ME], 1.5f) + cos((double)tile[ME]); // expect: uninitialized "element 9"
     while (value > 1) value /= 2;
     value += __shfl_up_sync(FULL, value, 1);
     if (ME < stored) y[ME] = value;
