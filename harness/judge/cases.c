@@ -11,7 +11,6 @@
 
 // On the simulator the real limits are in connection.c, and this is only a last resort.
 enum { SIMULATOR_SECONDS = 600, GPU_START_SECONDS = 60 };
-enum { MOST_EXACT_INSTRUCTIONS = 20000000 };
 
 static void forget_case(Session *session) {
     CaseState *now = &session->now;

@@ -4,6 +4,8 @@
 
 #include "judge/session.h"
 
+enum { MOST_EXACT_INSTRUCTIONS = 20000000 }; // for one launch of a derived case
+
 // Returns false, with the reason among the findings, if the runner does not come up.
 bool session_open(Session *session, RunnerCommand command, Mode mode);
 bool session_restart(Session *session); // with a new process of the same runner

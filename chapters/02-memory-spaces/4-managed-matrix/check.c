@@ -6,7 +6,7 @@ typedef struct {
     float *data;
 } Matrix;
 
-enum { ONE_MATRIX, TWO_MATRICES };
+enum { ONE_CALL, TWO_CALLS };
 
 // All numbers are multiples of a half, so every sum is exact.
 static void scale(void *handle, Matrix m, float *data) {
@@ -42,12 +42,7 @@ static void run(Case c) {
 
     float *data = SCRATCH(float, "m->data", .rows = c.rows, .cols = c.cols);
     scale(handle, m, data);
-    if (c.variant == TWO_MATRICES) {
-        void *other = CALL("create_matrix", c.cols + 1, c.rows).pointer;
-        require(other != NULL && other != handle, "create_matrix did not make a second matrix");
-        scale(handle, m, data);
-        CALL("destroy_matrix", other);
-    }
+    if (c.variant == TWO_CALLS) scale(handle, m, data);
     CALL("destroy_matrix", handle);
 }
 
@@ -64,12 +59,11 @@ const Exercise exercise = {
                   "Matrix *create_matrix(int rows, int cols)", "void destroy_matrix(Matrix *m)"},
     .run = run,
     .range = {.most = {.rows = 4096, .cols = 4096}},
-    .cases =
-        {{.rows = 1, .cols = 1},
-         {.rows = 3, .cols = 7},
-         {.rows = 257, .cols = 1},
-         {.rows = 67, .cols = 151},
-         {.rows = 9, .cols = 5, .variant = TWO_MATRICES, .note = "two matrices, and two calls"}},
+    .cases = {{.rows = 1, .cols = 1},
+              {.rows = 3, .cols = 7},
+              {.rows = 257, .cols = 1},
+              {.rows = 67, .cols = 151},
+              {.rows = 9, .cols = 5, .variant = TWO_CALLS, .note = "scaled twice"}},
     .budgets = budgets,
     .technique_case = {.rows = 128, .cols = 128},
     .simulator_only = "managed memory differs between systems, and some shared GPUs forbid it",

@@ -1,6 +1,7 @@
 // 08.1 Darts. All arithmetic is on integers, so the count must be exact.
 #include "check.h"
 
+enum { TIMED_DARTS = 1 << 28 };
 enum { ANY_SEED, SEED_PASSES_INT, SEED_WRAPS, SMALL_GPU };
 
 static int hits_on_cpu(uint32_t seed, int n) {
@@ -17,7 +18,8 @@ static int hits_on_cpu(uint32_t seed, int n) {
 }
 
 static void run(Case c) {
-    work(0, 4.0 * c.n);
+    // Beyond the timed case, work() only shows a grid that is too small, so it counts the hash too.
+    work(0, (c.n > TIMED_DARTS ? 12.0 : 4.0) * c.n);
     uint32_t seed = (uint32_t)random_below(1 << 30);
     if (c.variant == SEED_PASSES_INT || c.variant == SEED_WRAPS)
         seed = (c.variant == SEED_WRAPS ? 0 : 1U << 31) - (uint32_t)c.n / 2;
@@ -69,7 +71,7 @@ const Exercise exercise = {
               {.n = 1000003, .variant = SMALL_GPU, .note = "on a small GPU"}},
     .budgets = budgets,
     .technique_case = {.n = 1 << 16},
-    .timed_cases = {{.n = 1 << 28}},
+    .timed_cases = {{.n = TIMED_DARTS}},
     .speedup = 90,
     .cpu_ms = 750,
     .skeleton_is_correct = true,

@@ -14,7 +14,7 @@
 
 // What the large exact case and the sweep may cost, by seconds_in_full().
 static const double large_case_seconds = 0.4, named_case_seconds = 1.2, sweep_seconds = 0.15;
-enum { SECOND_TRY_DIVISOR = 8 };
+enum { HALVINGS = 3, MOST_SMALLER_TRIES = 3 };
 
 static bool start_runner(Session *session, NumberedCase numbered, StageReport *report) {
     const JudgeRequest *request = session->request;
@@ -82,21 +82,46 @@ static CaseOutcome run_sweep(Session *session, NumberedCase numbered, Progress *
     return CASE_PASSED;
 }
 
-// The probes may have made the answer look cheaper than it is.
-static CaseOutcome run_large(Session *session, NumberedCase numbered, const Progress *progress) {
-    numbered.shape = large_shape(progress);
+// The smaller case took so little that not even work which grows with the square explains the
+// limit.
+static bool is_far_below_limit(const Session *session) {
+    uint64_t instructions = 0;
+    LIST_EACH(call, session->now.calls)
+        instructions += call->result.profile.totals.of[WARP_INSTRUCTIONS];
+    return instructions < MOST_EXACT_INSTRUCTIONS / (4 << 2 * HALVINGS);
+}
+
+static bool shrink_well(Case *shape) {
+    bool has_shrunk = false;
+    for (int i = 0; i < HALVINGS; i++) has_shrunk |= shrink_shape(shape);
+    return has_shrunk;
+}
+
+// A case that is too much for the simulator is tried at smaller sizes. That also tells a loop which
+// never ends, such as one whose counter is a short, from an answer that is only slow.
+static CaseOutcome run_exact(Session *session, NumberedCase numbered) {
     CaseOutcome outcome = case_run(session, numbered, 0);
     if (outcome <= CASE_FAILED) return outcome;
-    numbered.shape = shape_of_volume(case_volume(numbered.shape) / SECOND_TRY_DIVISOR);
-    return case_run(session, numbered, 0);
+    for (int tries = 0; tries < MOST_SMALLER_TRIES; tries++) {
+        NumberedCase larger = numbered;
+        bool ran_on = session->now.tally.cut_short;
+        if ((tries > 0 && !ran_on) || !shrink_well(&numbered.shape)) break;
+        outcome = case_run(session, numbered, 0);
+        if (outcome > CASE_FAILED) continue;
+        if (outcome == CASE_FAILED || !ran_on || !is_far_below_limit(session)) break;
+        larger.kind = CASE_LISTED; // which has no excuse
+        larger.order = ORDER_USUAL;
+        return case_run(session, larger, 0);
+    }
+    return outcome;
 }
 
 static CaseOutcome run_derived(Session *session, NumberedCase numbered, Progress *progress) {
     if (numbered.kind == CASE_LARGE && same_sizes(numbered.shape, (Case){0}))
-        return run_large(session, numbered, progress);
+        numbered.shape = large_shape(progress);
     if (numbered.kind == CASE_SWEEP) return run_sweep(session, numbered, progress);
     if (numbered.kind == CASE_PROBE) return run_probe(session, numbered, progress);
-    CaseOutcome outcome = case_run(session, numbered, 0);
+    CaseOutcome outcome = run_exact(session, numbered);
     if (outcome == CASE_PASSED) note_cost(session, progress);
     if (outcome == CASE_PASSED && numbered.kind == CASE_REORDERED) note_habits(session, progress);
     return outcome;
