@@ -27,6 +27,9 @@ static uint64_t awkward_value(uint64_t *seed) {
                                      0x7FC00000,
                                      0x3F800000,
                                      0x00800000,
+                                     0x00800001,
+                                     0x807FFFFF,
+                                     0x3F7FFFFF,
                                      0x8000000000000000,
                                      0x7FF0000000000000};
     uint64_t choice = random_next(seed);
@@ -90,6 +93,32 @@ static void compare_table(const FastForm *table, const char *prefix) {
 
 TEST(fast_arithmetic_equals_the_general) {
     compare_table(fast_arithmetic, "");
+}
+
+TEST(halves_are_joined_and_split_as_the_general_does) {
+    for (uint64_t seed = 1, round = 0; round < ROUNDS; round++) {
+        bool wide = round % 2, joins = round / 2 % 2;
+        Instruction in = {.mnemonic = wide ? "mov.b64" : "mov.b32",
+                          .result_count = 2 - joins,
+                          .source_count = 1 + joins};
+        decode_mnemonic(&in);
+        *(joins ? in.results : in.sources) = (Operand){1, SLOT, .wide = wide};
+        for (uint32_t k = 0; k < 2; k++)
+            (joins ? in.sources : in.results)[k] = (Operand){2 + k, .slot = (2 + k) * SLOT};
+        Step step = {
+            .in = &in, .d = in.results[0].slot, .a = in.sources[0].slot, .b = in.sources[1].slot};
+        alignas(64) uint8_t fast[4 * SLOT], general[4 * SLOT];
+        for (size_t i = 0; i < sizeof fast; i++) fast[i] = general[i] = (uint8_t)random_next(&seed);
+        Lanes lanes = (Lanes)random_next(&seed);
+        fast_handler (&in)(&step, fast, lanes, NULL);
+        general_handler (&in)(&step, general, lanes, NULL);
+        for (int k = 0; k < in.result_count; k++) {
+            FOR_EACH_LANE(lane)
+                CU_ASSERT(!low_bits(read_lane(fast, &in.results[k], lane) ^
+                                        read_lane(general, &in.results[k], lane),
+                                    type_bits(in.type) / in.result_count));
+        }
+    }
 }
 
 TEST(fast_comparisons_equal_the_general) {

@@ -46,6 +46,12 @@ static inline float roughly_divided(float a, float b) {
     return fabsf(b) > 0x1p126F ? a * copysignf(0, b) : a / b;
 }
 
+// As a float with .ftz gives it; see `fused` in floating.c.
+static inline u32 flushed_fma(float a, float b, float c) {
+    float near = fmaf(a, b, c);
+    return flushed_bits(fabsf(near) == FLT_MIN ? (double)a * b + c : near);
+}
+
 // By way of a float whose last bit says whether anything was lost, so that it is rounded only once.
 __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
     double exact = (double)half_as_float(a) * half_as_float(b) + half_as_float(c);
@@ -55,6 +61,7 @@ __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
                                        : float_bits(near));
 }
 
+#define FTZ(operator) flushed_bits((double)flushed(a) operator flushed(b))
 #define HALF(operator, a, b) nearest_half(float_bits(half_as_float(a) operator half_as_float(b)))
 #define HALVES(operator) HALF(operator, a, b) | HALF(operator, a>> 16, b >> 16) << 16
 
@@ -171,6 +178,20 @@ __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
     X("ex2.approx.ftz.f32", exp2_ftz, 32, float, float, float, flushed_bits(exp2(flushed(a))))     \
     X("rcp.approx.ftz.f32", rcp_ftz, 32, float, float, float, flushed_bits(1.0 / flushed(a)))      \
     X("rsqrt.approx.ftz.f32", rsqrt_ftz, 32, float, float, float, flushed_bits(1 / sqrt(flushed(a)))) \
+    X("add.ftz.f32 add.rn.ftz.f32", add_ftz, 32, float, float, float, FTZ(+))                      \
+    X("sub.ftz.f32 sub.rn.ftz.f32", sub_ftz, 32, float, float, float, FTZ(-))                      \
+    X("mul.ftz.f32 mul.rn.ftz.f32", mul_ftz, 32, float, float, float, FTZ(*))                      \
+    X("fma.rn.ftz.f32", fma_ftz, 32, float, float, float, flushed_fma(flushed(a), flushed(b), flushed(c))) \
+    X("div.approx.ftz.f32", rough_div_ftz, 32, float, float, float, fabsf(b) > 0x1p126F ? float_bits(a * copysignf(0, b)) : FTZ(/)) \
+    X("min.ftz.f32", min_ftz, 32, float, float, float, float_bits(lesser(flushed(a), flushed(b)))) \
+    X("max.ftz.f32", max_ftz, 32, float, float, float, float_bits(-lesser(-flushed(a), -flushed(b)))) \
+    X("neg.ftz.f32", neg_ftz, 32, float, float, float, float_bits(-flushed(a)))                    \
+    X("abs.ftz.f32", abs_ftz, 32, float, float, float, float_bits(fabsf(flushed(a))))              \
+    X("sqrt.approx.ftz.f32", sqrt_ftz, 32, float, float, float, float_bits(sqrtf(flushed(a))))     \
+    X("lg2.approx.ftz.f32", log2_ftz, 32, float, float, float, flushed_bits(log2(flushed(a))))     \
+    X("tanh.approx.f32", tanh_f32, 32, float, float, float, float_bits((float)tanh(a)))            \
+    X("cvta.shared.u64", generic_of_shared, 64, u64, u64, u64, a + SHARED_WINDOW)                  \
+    X("cvta.to.shared.u64", shared_of_generic, 64, u64, u64, u64, a - SHARED_WINDOW)               \
     X("add.f16 add.f16x2", add_f16, 32, u32, u32, u32, HALVES(+))                                  \
     X("sub.f16 sub.f16x2", sub_f16, 32, u32, u32, u32, HALVES(-))                                  \
     X("mul.f16 mul.f16x2", mul_f16, 32, u32, u32, u32, HALVES(*))                                  \
@@ -194,6 +215,7 @@ __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
     X("u16 b16", compare_u16, 32, u32, u32, u32, OUTCOME((uint16_t)))                              \
     X("s16", compare_s16, 32, u32, u32, u32, OUTCOME((int16_t)))                                   \
     X("f64", compare_f64, 32, double, double, double, OUTCOME())                                   \
+    X("ftz.f32", compare_ftz, 32, float, float, float, (a = flushed(a), b = flushed(b), OUTCOME())) \
     X("f32", compare_f32, 32, float, float, float, OUTCOME())
 // clang-format on
 
@@ -242,6 +264,45 @@ static void fma_down_f32(const Step *step, uint8_t *registers, Lanes lanes, Warp
     fesetround(FE_TONEAREST);
 }
 
+// A mov that joins two halves or takes them apart, as each shuffle of a double and each bfloat16
+// does.
+static void join_halves(const Step *step, uint8_t *registers, Lanes lanes, Warp *warp) {
+    (void)warp;
+    const u32 *low = (const u32 *)(registers + step->a), *high = (const u32 *)(registers + step->b);
+    alignas(64) u64 wide[WARP_SIZE];
+    alignas(64) u32 narrow[WARP_SIZE];
+    if (step->in->results[0].wide) {
+        FOR_EACH_LANE(lane) wide[lane] = (u64)high[lane] << 32 | low[lane];
+        set_lanes_64(registers + step->d, wide, lanes);
+    } else {
+        FOR_EACH_LANE(lane) narrow[lane] = high[lane] << 16 | (low[lane] & UINT16_MAX);
+        set_lanes_32(registers + step->d, narrow, lanes);
+    }
+}
+
+static void split_halves(const Step *step, uint8_t *registers, Lanes lanes, Warp *warp) {
+    (void)warp;
+    const u64 *wide = (const u64 *)(registers + step->a);
+    const u32 *narrow = (const u32 *)(registers + step->a);
+    alignas(64) u32 low[WARP_SIZE], high[WARP_SIZE];
+    if (step->in->sources[0].wide)
+        FOR_EACH_LANE(lane) low[lane] = (u32)wide[lane], high[lane] = (u32)(wide[lane] >> 32);
+    else
+        FOR_EACH_LANE(lane) low[lane] = narrow[lane] & UINT16_MAX, high[lane] = narrow[lane] >> 16;
+    set_lanes_32(registers + step->d, low, lanes);
+    set_lanes_32(registers + step->in->results[1].slot, high, lanes);
+}
+
+static Handler *halves_handler(const Instruction *in) {
+    bool joins = in->source_count == 2;
+    const Operand *whole = joins ? in->results : in->sources,
+                  *halves = joins ? in->sources : in->results;
+    if (halves[0].wide || halves[1].wide || !halves[0].value || !halves[1].value ||
+        type_bits(in->type) != (whole->wide ? 64 : 32))
+        return NULL;
+    return joins ? join_halves : split_halves;
+}
+
 #define DESCRIBE_HANDLER(mnemonics, name, bits, A, B, C, expression)                               \
     {mnemonics, name, (bits) / 8, {sizeof(A), sizeof(B), sizeof(C)}},
 const FastForm fast_arithmetic[] = {
@@ -267,8 +328,10 @@ static bool operands_fit(const FastForm *form, const Instruction *in) {
 
 Handler *fast_handler(const Instruction *in) {
     if (in->opcode == OP_CLOCK) return NULL; // it is spelt as a mov
-    bool compares = in->opcode == OP_SETP && in->type && in->mode == MODE_NONE && !in->flags;
-    const char *word = compares ? strrchr(in->mnemonic, '.') + 1 : in->mnemonic;
+    if (in->opcode == OP_MOV && in->result_count + in->source_count == 3) return halves_handler(in);
+    bool compares = in->opcode == OP_SETP && in->type && in->mode == MODE_NONE;
+    const char *word = compares ? strchr(in->mnemonic + strlen("setp."), '.') : NULL;
+    word = word ? word + 1 : in->mnemonic;
     for (const FastForm *form = compares ? fast_comparisons : fast_arithmetic; form->run; form++) {
         if (lists(form->mnemonics, word)) return operands_fit(form, in) ? form->run : NULL;
     }
