@@ -47,6 +47,10 @@ static cudaError_t find_side(Place place, struct cudaExtent box, Side *side) {
     struct cudaPos at = place.position;
     *side = volume_side(place.pointer);
     side->address += at.z * side->slice_pitch + at.y * side->pitch + at.x;
+    if (at.x && side->pitch && !fits(at.x, box.width, side->pitch))
+        return REFUSE_VALUE("If either end is an array, both positions are in its texels.",
+                            "copies rows of %s bytes from byte %s on, but a pointer's pitch is %s",
+                            SIZE(box.width), SIZE(at.x), SIZE(side->pitch));
     if (box.depth <= 1 || fits(at.y, box.height, place.pointer.ysize)) return cudaSuccess;
     return REFUSE_VALUE("The last argument of make_cudaPitchedPtr is the rows in one slice.",
                         "copies slices of %s rows, but a pointer's slices have %s",
@@ -151,8 +155,8 @@ cudaError_t cudaMemcpyArrayToArray(cudaArray_t dst, size_t wOffsetDst, size_t hO
                     count, kind, BLOCKING);
 }
 
-// Turns an array's position into bytes, and notes the size of its texels in `unit`.
-static cudaError_t scale_to_bytes(Place *place, const char *role, size_t *unit) {
+// Notes the size of an array's texels in `unit`.
+static cudaError_t find_unit(const Place *place, const char *role, size_t *unit) {
     if (place->in_array == (place->pointer.ptr != NULL))
         return REFUSE_VALUE("Zero the cudaMemcpy3DParms first, and then set one of the two.",
                             "needs either an array or a pointer as its %s", role);
@@ -160,7 +164,6 @@ static cudaError_t scale_to_bytes(Place *place, const char *role, size_t *unit) 
     Array *array;
     TRY(array_resolve(place->array, &array));
     *unit = texel_bytes(array->format);
-    place->position.x = saturating_product(place->position.x, *unit);
     return cudaSuccess;
 }
 
@@ -169,8 +172,11 @@ cudaError_t copy_volume(const struct cudaMemcpy3DParms *p, Schedule schedule) {
     Place to = {p->dstArray != NULL, p->dstArray, p->dstPtr, p->dstPos};
     Place from = {p->srcArray != NULL, p->srcArray, p->srcPtr, p->srcPos};
     size_t unit = 1;
-    TRY(scale_to_bytes(&to, "destination", &unit));
-    TRY(scale_to_bytes(&from, "source", &unit));
+    TRY(find_unit(&to, "destination", &unit));
+    TRY(find_unit(&from, "source", &unit));
+    // The reference says that a pointer's position is in bytes, but beside an array it is not.
+    to.position.x = saturating_product(to.position.x, unit);
+    from.position.x = saturating_product(from.position.x, unit);
     struct cudaExtent box = p->extent;
     box.width = saturating_product(box.width, unit);
     return copy_box(to, from, box, p->kind, schedule);

@@ -102,7 +102,7 @@ SCENARIO(boxes) {
     up.srcPtr = make_cudaPitchedPtr(from, 24, 6, 5);
     up.dstPtr = across.srcPtr = volume;
     up.extent = make_cudaExtent(24, 5, 4);
-    across.srcPos = make_cudaPos(8, 1, 1);
+    across.srcPos = make_cudaPos(2, 1, 1);
     across.dstArray = down.srcArray = array;
     across.extent = make_cudaExtent(3, 3, 3);
     down.srcPos = make_cudaPos(1, 0, 1);

@@ -1,4 +1,6 @@
 // 3D, layered and cubemap textures, gathers and surfaces. volumes.txt is an H100's output.
+#include <initializer_list>
+
 #include "show.h"
 
 enum { SAMPLES = 16 };
@@ -125,6 +127,25 @@ int main() {
     read_bytes<<<1, SAMPLES>>>(out, surface);
     print("surface, bytes");
     cudaDestroySurfaceObject(surface), cudaFreeArray(bytes.res.array.array);
+
+    cudaResourceDesc box = numbered<float>({4, 2, 2}, 0);
+    for (size_t x : {1, 7}) {
+        float host[64];
+        for (int i = 0; i < 64; i++) host[i] = -i;
+        cudaMemcpy3DParms up = {}, across = {};
+        up.srcPtr = {host, 32, 8, 2}, up.srcPos = {x, 1, 0}, up.dstArray = across.srcArray = box.res.array.array;
+        across.dstPtr = {out, 32, 8, 2}, across.dstPos = {x, 0, 0};
+        up.extent = {2, 1, 2}, across.extent = {3, 2, 1};
+        up.kind = across.kind = cudaMemcpyDefault;
+        SHOW(cudaMemcpy3D(&up));
+        SHOW(cudaMemcpy3D(&across));
+        print("positions beside an array");
+        across.srcArray = NULL, across.srcPtr = up.srcPtr, across.srcPos = {4 * x, 0, 0};
+        across.dstPos = {0, 0, 0}, across.extent = {8, 2, 1};
+        SHOW(cudaMemcpy3D(&across));
+        print("positions of two pointers");
+    }
+    cudaFreeArray(box.res.array.array);
 
     cudaResourceDesc plain = numbered<float>({4, 4, 0}, 0), linear = {cudaResourceTypeLinear};
     cudaChannelFormatDesc format = cudaCreateChannelDesc<float>();
