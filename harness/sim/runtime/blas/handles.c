@@ -86,9 +86,20 @@ cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void *workspace, size_t
     return CUBLAS_STATUS_SUCCESS;
 }
 
+size_t cublasLtGetVersion(void) {
+    return CUDART_VERSION / 1000 * 10000 + CUDART_VERSION % 1000 * 10;
+}
+
+cublasStatus_t cublasGetProperty(libraryPropertyType type, int *value) {
+    static const int parts[] = {CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10, 0};
+    if (!value || (unsigned)type >= COUNT_OF(parts)) return CUBLAS_STATUS_INVALID_VALUE;
+    *value = parts[type];
+    return CUBLAS_STATUS_SUCCESS;
+}
+
 cublasStatus_t cublasGetVersion(cublasHandle_t handle, int *version) {
     (void)handle;
-    if (version) *version = CUDART_VERSION / 1000 * 10000 + CUDART_VERSION % 1000 * 10;
+    if (version) *version = (int)cublasLtGetVersion();
     return version ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_INVALID_VALUE;
 }
 

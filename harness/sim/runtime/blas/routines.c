@@ -97,6 +97,9 @@ static const char ONE[1], ZERO[1];
 static cublasStatus_t scaled(cublasHandle_t handle, const void *alpha, const void *beta,
                              cudaDataType type, Calculation it) {
     BLAS_CALL();
+    if (it.batches < 0)
+        return blas_refuse(CUBLAS_STATUS_INVALID_VALUE, (Mistake){0}, "is given %d batches",
+                           it.batches);
     it.alpha.value = alpha == ONE;
     it.beta.value = beta == ONE;
     if ((alpha != ONE && !take_scalar(blas, "alpha", alpha, type, &it.alpha)) ||
@@ -142,7 +145,7 @@ static bool can_multiply(cudaDataType in, cudaDataType out, cudaDataType scalars
 static cublasStatus_t gemm(WW_SHAPE, int k, const void *alpha, const void *beta, Given a, Given b,
                            Given c, int compute, int batches) {
     cudaDataType scalars = type_of_scalars(compute);
-    Calculation it = {.batches = MAX(batches, 0)};
+    Calculation it = {.batches = batches};
     a.operation = transa, b.operation = transb;
     if (!shape(a, m, k, &it.a) || !shape(b, k, n, &it.b) || !shape(c, m, n, &it.out))
         return CUBLAS_STATUS_INVALID_VALUE;
@@ -164,16 +167,28 @@ static cublasStatus_t geam(WW_SHAPE, const void *alpha, const void *beta, Given 
     return scaled(handle, alpha, beta, a.type, it);
 }
 
-static cublasStatus_t gemv(WW_GEMV(void), cudaDataType type) {
+// Its `leading` is the step.
+static Matrix vector_of(Given given, int count) {
+    Matrix vector = column(given.name, given.pointer, given.type, count, given.leading);
+    vector.to_next = given.stride;
+    vector.is_table = given.is_table;
+    return vector;
+}
+
+static cublasStatus_t gemv(WW_TURNED, const void *alpha, const void *beta, Given a, Given x,
+                           Given y, int batches) {
     int rows = trans ? n : m, cols = trans ? m : n;
     Calculation it = {
-        .b = COLUMN(x, type, cols), .out = COLUMN(y, type, rows), .batches = cols > 0};
-    if (!shape(GIVEN(A, type, lda, trans), rows, cols, &it.a)) return CUBLAS_STATUS_INVALID_VALUE;
-    return scaled(handle, alpha, beta, type, it);
+        .b = vector_of(x, cols), .out = vector_of(y, rows), .batches = cols > 0 ? batches : 0};
+    a.operation = trans;
+    if (!shape(a, rows, cols, &it.a)) return CUBLAS_STATUS_INVALID_VALUE;
+    return scaled(handle, alpha, beta, a.type, it);
 }
 
 static cublasStatus_t ger(WW_GER(void), cudaDataType type) {
     Calculation it = {.a = COLUMN(x, type, m), .b = row(COLUMN(y, type, n)), .batches = 1};
+    if (!incx || !incy)
+        return blas_refuse(CUBLAS_STATUS_INVALID_VALUE, (Mistake){0}, "is given a step of 0");
     if (!shape(GIVEN(A, type, lda), m, n, &it.out)) return CUBLAS_STATUS_INVALID_VALUE;
     return scaled(handle, alpha, ONE, type, it);
 }
@@ -191,6 +206,9 @@ static cublasStatus_t ger(WW_GER(void), cudaDataType type) {
     GIVEN(C, c, ldc, .is_table = true)
 #define STRIDED(a, b, c) GIVEN(A, a, lda, .stride = strideA), GIVEN(B, b, ldb, .stride = strideB), \
     GIVEN(C, c, ldc, .stride = strideC)
+#define GEMV(t, a_on, x_on, y_on, tables, count) gemv(handle, trans, m, n, alpha, beta, \
+    GIVEN(A, t, lda, .stride = a_on, tables), GIVEN(x, t, incx, .stride = x_on, tables), \
+    GIVEN(y, t, incy, .stride = y_on, tables), count)
 #define ELEMENTWISE(from, to) ((Calculation){.a = from, .out = to, .batches = 1})
 #define OF_X(formula, type, result_type) \
     reduced(handle, formula, COLUMN(x, type, n), (Matrix){0}, result, result_type)
@@ -202,8 +220,10 @@ static cublasStatus_t ger(WW_GER(void), cudaDataType type) {
 #define ALL_ROUTINES(S, s, T, t) \
     PRODUCTS(S, T, t) \
     ROUTINE(S##geam, (WW_GEAM(T)), geam(handle, transa, transb, m, n, alpha, beta, PLAIN(t, t, t))) \
-    ROUTINE(S##gemv, (WW_GEMV(T)), \
-            gemv(handle, trans, m, n, alpha, A, lda, x, incx, beta, y, incy, t)) \
+    ROUTINE(S##gemv, (WW_GEMV(T)), GEMV(t, 0, 0, 0, false, 1)) \
+    ROUTINE(S##gemvBatched, (WW_GEMV_BATCHED(T)), GEMV(t, 0, 0, 0, true, batches)) \
+    ROUTINE(S##gemvStridedBatched, (WW_GEMV_STRIDED(T)), \
+            GEMV(t, strideA, stridex, stridey, false, batches)) \
     ROUTINE(S##ger, (WW_GER(T)), ger(handle, m, n, alpha, x, incx, y, incy, A, lda, t)) \
     ROUTINE(S##axpy, (WW_SCALED(T), const T *x, int incx, T *y, int incy), \
             scaled(handle, alpha, ONE, t, ELEMENTWISE(COLUMN(x, t, n), COLUMN(y, t, n)))) \

@@ -1,5 +1,5 @@
 // cuBLAS on small whole numbers, for which every order of sums is exact. blas.txt is an H100's
-// output, less the two lines that the library itself prints about illegal values.
+// output, less the lines that the library itself prints about illegal values.
 #include <cublasLt.h>
 #include <cublas_v2.h>
 #include <cuda_bf16.h>
@@ -73,6 +73,10 @@ int main(int argc, char **) {
                                                  b.at, LD, STRIDE, &minus, c.at, LD, STRIDE, 3));
     float **as = three_of(a.at), **bs = three_of(b.at), **cs = three_of(c.at);
     c.print("batched", cublasSgemmBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, M, N, K, &two, as, LD, bs, LD, &minus, cs, LD, 3));
+    c.print("gemv batched", cublasSgemvBatched(handle, CUBLAS_OP_T, M, N, &two, as, LD, bs, 2, &minus, cs, 1, 3));
+    c.print("gemv strided", cublasSgemvStridedBatched(handle, CUBLAS_OP_N, M, N, &two, a.at, LD, STRIDE, b.at, 1, 0,
+                                                      &minus, c.at, 2, STRIDE, 3));
+    c.print("gemv with step 0", cublasSgemv(handle, CUBLAS_OP_N, M, N, &two, a.at, LD, b.at, 0, &two, c.at, 1));
     gemm_ex<float, float, float>("tf32", CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32);
     gemm_ex<__half, float, float>("half to float", CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_32F);
     gemm_ex<__half, __half, __half>("half", CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_16F);
@@ -113,6 +117,8 @@ int main(int argc, char **) {
     STATUS(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, M, N, K, &two, a.at, M - 1, b.at, K, &two, c.at, M));
     STATUS(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, -1, N, K, &two, a.at, M, b.at, K, &two, c.at, M));
     STATUS(cublasSgemm(NULL, CUBLAS_OP_N, CUBLAS_OP_N, M, N, K, &two, a.at, M, b.at, K, &two, c.at, M));
+    STATUS(cublasSger(handle, M, N, &two, a.at, 0, b.at, 1, c.at, M));
+    STATUS(cublasSgemmStridedBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, M, N, K, &two, a.at, M, 0, b.at, K, 0, &two, c.at, M, 0, -1));
     STATUS(cublasSaxpy(handle, -1, &two, a.at, 1, c.at, 1));
     cudaGraphExecDestroy(exec), cudaGraphDestroy(graph), cudaStreamDestroy(stream);
     cudaFree(as), cudaFree(bs), cudaFree(cs);

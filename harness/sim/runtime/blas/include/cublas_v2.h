@@ -59,8 +59,10 @@ WW_BLAS(cublasSetMathMode, cublasHandle_t handle, cublasMath_t mode);
 WW_BLAS(cublasGetMathMode, cublasHandle_t handle, cublasMath_t *mode);
 WW_BLAS(cublasSetAtomicsMode, cublasHandle_t handle, cublasAtomicsMode_t mode);
 WW_BLAS(cublasGetAtomicsMode, cublasHandle_t handle, cublasAtomicsMode_t *mode);
+WW_BLAS(cublasGetProperty, libraryPropertyType type, int *value);
 WW_BLAS(cublasLtCreate, cublasLtHandle_t *handle);
 WW_BLAS(cublasLtDestroy, cublasLtHandle_t handle);
+size_t cublasLtGetVersion(void);
 const char *cublasGetStatusName(cublasStatus_t status);
 const char *cublasGetStatusString(cublasStatus_t status);
 
@@ -95,8 +97,14 @@ WW_BLAS(cublasGetMatrixAsync, WW_MATRIX_COPY, cudaStream_t stream);
     const void *beta, void *C, cudaDataType Ctype, int ldc, long long strideC, int batches
 #define WW_GEAM(T) WW_SHAPE, const T *alpha, const T *A, int lda, const T *beta, const T *B, \
     int ldb, T *C, int ldc
-#define WW_GEMV(T) cublasHandle_t handle, cublasOperation_t trans, int m, int n, const T *alpha, \
-    const T *A, int lda, const T *x, int incx, const T *beta, T *y, int incy
+#define WW_TURNED cublasHandle_t handle, cublasOperation_t trans, int m, int n
+#define WW_GEMV(T) WW_TURNED, const T *alpha, const T *A, int lda, const T *x, int incx, \
+    const T *beta, T *y, int incy
+#define WW_GEMV_BATCHED(T) WW_TURNED, const T *alpha, const T *const A[], int lda, \
+    const T *const x[], int incx, const T *beta, T *const y[], int incy, int batches
+#define WW_GEMV_STRIDED(T) WW_TURNED, const T *alpha, const T *A, int lda, long long strideA, \
+    const T *x, int incx, long long stridex, const T *beta, T *y, int incy, long long stridey, \
+    int batches
 #define WW_GER(T) cublasHandle_t handle, int m, int n, const T *alpha, const T *x, int incx, \
     const T *y, int incy, T *A, int lda
 #define WW_VECTOR(T) cublasHandle_t handle, int n, const T *x, int incx
@@ -110,6 +118,8 @@ WW_BLAS(cublasGetMatrixAsync, WW_MATRIX_COPY, cudaStream_t stream);
     WW_BLAS_V2(cublas##S##gemm, WW_GEMM(T)); \
     WW_BLAS(cublas##S##geam, WW_GEAM(T)); \
     WW_BLAS_V2(cublas##S##gemv, WW_GEMV(T)); \
+    WW_BLAS(cublas##S##gemvBatched, WW_GEMV_BATCHED(T)); \
+    WW_BLAS(cublas##S##gemvStridedBatched, WW_GEMV_STRIDED(T)); \
     WW_BLAS_V2(cublas##S##ger, WW_GER(T)); \
     WW_BLAS_V2(cublas##S##axpy, WW_SCALED(T), const T *x, int incx, T *y, int incy); \
     WW_BLAS_V2(cublas##S##scal, WW_SCALED(T), T *x, int incx); \
