@@ -45,7 +45,8 @@ static const char *cause_between_blocks(const KernelCode *code, Access a, Access
         return "Put a barrier of the whole grid, such as grid.sync(), between the two. A loop "
                "needs "
                "one after the write, and another after the read.";
-    if (a.kind == ACCESS_ATOMIC || b.kind == ACCESS_ATOMIC)
+    if ((a.kind == ACCESS_ATOMIC || b.kind == ACCESS_ATOMIC) &&
+        (b.kind != ACCESS_READ || !kernel_has(code, is_signal, 0, INT32_MAX)))
         return "Blocks run in any order, so a value that they update atomically must be set before "
                "the launch and read after it.";
     if (a.kind == ACCESS_WRITE && b.kind == ACCESS_WRITE && is_one_value)
@@ -155,8 +156,36 @@ static bool is_the_librarys_own(const Request *request, const Race *race) {
            (race->earlier.kind == ACCESS_READ || race->later.kind == ACCESS_READ);
 }
 
+// Whether every thread that comes to the load has been at the store, and only once.
+static bool comes_once_before(const Function *kernel, const Instruction *store,
+                              const Instruction *load) {
+    const Instruction *code = kernel->code.items;
+    if (store->predicate.value || store < code || load < store || load >= code + kernel->code.count)
+        return false;
+    LIST_EACH(in, kernel->code) {
+        for (uint32_t k = 0; k < in->target_count; k++) {
+            const Instruction *to = code + in->targets[k];
+            if (in < store ? to > store && to <= load : to <= store) return false;
+        }
+    }
+    return true;
+}
+
+// `chosen = table[i]; ... use(chosen)`: each thread has set the variable itself, so it reads the
+// same whichever store comes last. If their values differ, the stores race with each other.
+static bool reads_what_all_stored(const Request *request, const Race *race) {
+    const KernelCode *code = request->warp->worker->code;
+    const Instruction *store = code->sites.items[race->earlier.site]->in, *load = request->site->in;
+    if (store->opcode == OP_LD) load = store, store = request->site->in;
+    return store->opcode == OP_ST && load->opcode == OP_LD &&
+           store->base.value == load->base.value && store->offset == load->offset &&
+           access_width(load) <= access_width(store) &&
+           comes_once_before(code->function, store, load) &&
+           code->function->values.items[store->base.value].variable;
+}
+
 void report_race(const Request *request, const Race *race) {
-    if (is_the_librarys_own(request, race)) return;
+    if (is_the_librarys_own(request, race) || reads_what_all_stored(request, race)) return;
     const Worker *worker = request->warp->worker;
     const Region *region = request->region;
     const Site *first = worker->code->sites.items[race->earlier.site];

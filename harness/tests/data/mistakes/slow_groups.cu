@@ -316,6 +316,27 @@ SCENARIO(ok_latch_semaphore_and_barrier_in_global_memory) {
     CHECK(total(across_blocks, 4, 64) == 3 * below(256) + 256);
 }
 
+__device__ int (*chosen)(int);
+__device__ int doubled(int x) { return 2 * x; }
+__device__ int (*choices[])(int) = {doubled, abs};
+KERNEL(all_choose_alike) {
+    chosen = choices[in[0]];
+    for (int round = 0; round < in[3]; round++) out[blockIdx.x * 64 + ME] += chosen(ME);
+}
+
+SCENARIO(ok_variable_that_every_thread_sets_alike) {
+    CHECK(total(all_choose_alike, 2, 64) == 12 * below(64));
+}
+
+KERNEL(blocks_choose_differently) {
+    chosen = choices[blockIdx.x]; // expect: race
+    for (int round = 0; round < in[3]; round++) out[blockIdx.x * 64 + ME] += chosen(ME);
+}
+
+SCENARIO(variable_that_blocks_set_differently) {
+    total(blocks_choose_differently, 2, 64);
+}
+
 KERNEL(writes_after_arriving) {
     __shared__ int tile[64];
     BARRIER(barrier, 64);
