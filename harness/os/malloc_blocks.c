@@ -2,12 +2,14 @@
 // mistake. glibc keeps each block's size in the word before it, which lets us catch that in time.
 #include "os/malloc_blocks.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "os/mapping.h"
 
-enum { WORD = sizeof(size_t), BLOCK_HEADER = 2 * WORD, OWN_MAPPING = 2, SIZE_FLAGS = 7 };
+enum { WORD = sizeof(size_t), BLOCK_HEADER = 2 * WORD, SIZE_FLAGS = 7 };
+enum { PREVIOUS_IN_USE = 1, OWN_MAPPING = 2 };
 
 __attribute__((no_sanitize_address)) static uint64_t word_at(uint64_t address) {
     return *(const volatile size_t *)as_pointer(address);
@@ -60,6 +62,29 @@ bool overruns_malloc_block(uint64_t address, size_t size, size_t *block_size) {
 
 static uint64_t whole_size(uint64_t address) {
     return os_is_readable(address - WORD) ? size_word_before(address) & ~(uint64_t)SIZE_FLAGS : 0;
+}
+
+size_t size_of_malloc_block(uint64_t address) {
+    size_t size;
+    return os_is_readable(address) && overruns_malloc_block(address, SIZE_MAX, &size) ? size : 0;
+}
+
+// A small block that is freed goes to a cache, with one number as its second word.
+static uint64_t mark_of_cached_blocks(void) {
+    size_t *block = alloc_resize(NULL, 2, WORD);
+    volatile uintptr_t address = (uintptr_t)block;
+    ((volatile size_t *)block)[1] = 0;
+    free(block);
+    return word_at(address + WORD); // NOLINT(clang-analyzer-unix.Malloc)
+}
+
+bool malloc_block_is_freed(uint64_t address, size_t size) {
+    if (!os_is_mapped(address)) return true;
+    if (!os_is_readable(address) || size_of_mapped_malloc_block(address)) return false;
+    if (whole_size(address) < size) return true;
+    uint64_t next = address + whole_size(address), second = word_at(address + WORD);
+    if (next >= (uintptr_t)sbrk(0) || (second && second == mark_of_cached_blocks())) return true;
+    return os_is_readable(next - WORD) && !(word_at(next - WORD) & PREVIOUS_IN_USE);
 }
 
 static bool has_rows(uint64_t table, size_t rows, size_t stride) {

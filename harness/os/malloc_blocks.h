@@ -14,6 +14,10 @@ size_t size_of_mapped_malloc_block(uint64_t address);
 // Whether `size` bytes are certainly more than the block from malloc that starts at `address`.
 // If so, sets the block's size, as malloc rounded it.
 bool overruns_malloc_block(uint64_t address, size_t size, size_t *block_size);
+// The size of the block from malloc that certainly starts at `address`, or 0.
+size_t size_of_malloc_block(uint64_t address);
+// Of a block that had at least `size` bytes, whether they have certainly been freed since.
+bool malloc_block_is_freed(uint64_t address, size_t size);
 // Whether this starts with that many pointers to blocks of one size.
 bool is_table_of_rows(uint64_t table, size_t rows);
 // Whether the program has an array of that many pointers to blocks of one size, this one first.

@@ -34,7 +34,7 @@ void take_nvcc_flags(Recipe *recipe, Words flags) {
         consider_target(recipe, flag);
         recipe->relocatable |=
             match("^--?(dc|device-c|(rdc|relocatable-device-code)=true)$", flag).count > 0;
-        if (match("^" OURS_TO_CHOOSE "=|^--?(G|g|c|dc|device-c|lineinfo)$|^-l(cu|nv|npp|nccl)",
+        if (match("^" OURS_TO_CHOOSE "=|^--?(G|g|c|dc|device-c|lineinfo|dlto)$|^-l(cu|nv|npp|nccl)",
                   flag)
                 .count)
             continue;

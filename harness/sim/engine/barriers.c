@@ -66,6 +66,8 @@ static void report_split(const Waiters *waiters) {
     if (other) {
         fault.other = waiters->warps[1]->first_thread + (uint32_t)first_lane(other->lanes);
         fault.other_at = line_of_path(other);
+        fault.number = waiters->warp_count && first->lanes == waiters->warps[0]->live &&
+                       other->lanes == waiters->warps[1]->live;
     }
     raise_fault(fault);
 }

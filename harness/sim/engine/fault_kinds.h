@@ -10,7 +10,7 @@ typedef enum {
     FAULT_WILD,    // near nothing
     FAULT_MISALIGNED,
 
-    FAULT_SPLIT_BARRIER, // thread `other` waits at `other_at`
+    FAULT_SPLIT_BARRIER, // thread `other` waits at `other_at`; `number` is 1 if no warp is split
     FAULT_BARRIER_NEVER_FULL,
     FAULT_LANE_NOT_IN_MASK, // `number` is the mask
     FAULT_LANE_NEVER_COMES, // lane `other` of the mask `number` waits at `other_at`
@@ -44,6 +44,7 @@ typedef enum {
     FAULT_TOO_MUCH_PRINTED, // more than `number` bytes
     FAULT_SECOND_FREE,      // of `allocation`
     FAULT_FOREIGN_FREE,
+    FAULT_NO_CONDITION,
 
     FAULT_NO_SURFACE,
     FAULT_OUTSIDE_SURFACE,

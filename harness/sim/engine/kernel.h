@@ -33,8 +33,8 @@ typedef struct Kernel {
 // Parses the PTX and creates its variables. Text that cannot be read gives NULL, and an `error` for
 // the caller to free. Functions and variables that a module lacks are sought in the others.
 Module *module_load(const char *text, char **error);
-// For each of the modules that were compiled with -rdc=true, once all are loaded.
-void module_link(Module *module);
+// For the modules that were compiled together with -rdc=true, once all are loaded.
+void modules_link(Module *const *linked, size_t count);
 Kernel *module_kernel(Module *module, const char *symbol);
 Allocation *module_variable(Module *module, const char *symbol);
 // Gives every variable its initial value again, as cudaDeviceReset does.

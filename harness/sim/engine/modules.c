@@ -103,10 +103,25 @@ Module *module_load(const char *text, char **error) {
     return module;
 }
 
-void module_link(Module *module) {
-    module->is_linked = true;
-    LIST_EACH(variable, module->ptx->variables)
-        if ((*variable)->allocation) initialise(*variable);
+static void share_first_definition(Variable *variable, Module *const *linked) {
+    const Variable *first;
+    while (!(first = ptx_variable((*linked)->ptx, variable->symbol)) || !first->is_weak) linked++;
+    variable->allocation = first->allocation;
+}
+
+void modules_link(Module *const *linked, size_t count) {
+    for (size_t m = 0; m < count; m++) {
+        linked[m]->is_linked = true;
+        LIST_EACH(variable, linked[m]->ptx->variables) {
+            if ((*variable)->is_weak &&
+                ptx_variable(linked[m]->ptx, (*variable)->symbol) == *variable)
+                share_first_definition(*variable, linked);
+        }
+    }
+    for (size_t m = 0; m < count; m++) {
+        LIST_EACH(variable, linked[m]->ptx->variables)
+            if ((*variable)->allocation) initialise(*variable);
+    }
 }
 
 Allocation *module_variable(Module *module, const char *symbol) {

@@ -36,6 +36,8 @@ static const struct {
     [HANDLE_GRAPH] = {"graph", "cudaGraphDestroy"},
     [HANDLE_EXECUTABLE] = {"executable graph", "cudaGraphExecDestroy"},
     [HANDLE_NODE] = {"graph node", NULL},
+    [HANDLE_CONDITION] = {"conditional handle", NULL},
+    [HANDLE_USER_OBJECT] = {"user object", NULL},
     [HANDLE_POOL] = {"memory pool", "cudaMemPoolDestroy"},
 };
 

@@ -20,8 +20,18 @@ typedef enum {
     HANDLE_GRAPH,
     HANDLE_EXECUTABLE,
     HANDLE_NODE,
-    HANDLE_POOL
+    HANDLE_POOL,
+    HANDLE_CONDITION,
+    HANDLE_USER_OBJECT
 } HandleType;
+
+// What steers a conditional node of a graph. Kernels set its value.
+typedef struct {
+    uint32_t value, at_launch;
+    bool is_set_at_launch;
+    unsigned type; // of its node
+    void *bodies;  // their handles, which the program may keep reading; NULL until it has a node
+} Condition;
 
 typedef struct {
     uint64_t number;

@@ -55,6 +55,8 @@ static const struct {
                                 "Give init() the number of threads that arrive in each phase. A "
                                 "thread that leaves early must call arrive_and_drop(). In a "
                                 "pipeline, commit each stage that is waited for, and release it."},
+    [FAULT_NO_CONDITION] = {FINDING_API_ERROR, "sets a condition that does not exist",
+                            "Give the kernel the handle from cudaGraphConditionalHandleCreate."},
     [FAULT_LOOP_HAS_NO_WAY_OUT] =
         {FINDING_TIMEOUT, "is in a loop that has no way out",
          "The compiler saw that the loop's test can never change, and dropped it. Usually a "
@@ -197,6 +199,9 @@ static void explain_split(Finding *finding, const Worker *worker, const Fault *f
     describe_thread(&finding->message, worker, fault->other);
     text_add(&finding->message, " waits at another, on line %d", fault->other_at.line);
     finding_label(finding, "some wait here", "others wait here");
+    if (fault->number)
+        text_add(&finding->cause,
+                 "A GPU may let whole warps through, but CUDA leaves it undefined. ");
 }
 
 static void explain_missing(Finding *finding, const Fault *fault) {

@@ -22,7 +22,6 @@ const char *missing_feature(const char *mnemonic_or_symbol) {
         {"mma.", "a matrix product on the tensor cores of this type or shape"},
         {"tex.level", "mipmapped textures"},
         {"tex.grad", "mipmapped textures"},
-        {"cudaGraphSetConditional", "conditional nodes of a graph"},
         {"cudaCDP", "launches from a kernel (dynamic parallelism)"},
         {"cudaLaunchDevice", "launches from a kernel (dynamic parallelism)"},
         {"cudaGetParameterBuffer", "launches from a kernel (dynamic parallelism)"},

@@ -152,6 +152,8 @@ static bool apply_modifier(Instruction *in, Token token, int *types_named) {
         in->vector = (uint8_t)word->value;
     } else if ((word = find_word(flags, token))) {
         in->flags |= word->value;
+    } else if (in->opcode == OP_FENCE && token_is(token, "cluster")) {
+        in->flags |= FLAG_BLOCK_SCOPE; // each block is a cluster of its own
     } else if (in->opcode == OP_BAR && token_is(token, "warp")) {
         in->opcode = OP_SYNCWARP;
     } else if (in->opcode == OP_BAR && token_is(token, "red")) {

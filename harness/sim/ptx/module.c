@@ -14,7 +14,6 @@ Function *ptx_function(const PtxModule *module, const char *symbol) {
     return NULL;
 }
 
-// The last of that name, as a declaration may come before the definition.
 // A hash of its name, placed where neither host nor device has memory.
 uint64_t function_address(const char *symbol) {
     uint64_t hash = 0;
@@ -29,6 +28,7 @@ uint64_t point_to_function(Parser *parser, const char *symbol) {
     return function_address(symbol);
 }
 
+// The last of that name, as a declaration may come before the definition.
 Variable *ptx_variable(const PtxModule *module, const char *symbol) {
     for (size_t i = module->variables.count; i-- > 0;) {
         if (same_string(module->variables.items[i]->symbol, symbol))
@@ -112,15 +112,15 @@ static void skip_section(Parser *parser) {
 
 static void parse_declaration(Parser *parser) {
     bool is_extern = accept(parser, ".extern");
-    if (!is_extern && !accept(parser, ".visible") && !accept(parser, ".weak"))
-        accept(parser, ".common");
+    bool is_weak = accept(parser, ".weak") || accept(parser, ".common");
+    accept(parser, ".visible");
     Space space;
     if (accept(parser, ".entry")) {
         parse_function(parser, true);
     } else if (accept(parser, ".func")) {
         parse_function(parser, false);
     } else if (accept_space(parser, &space)) {
-        parse_variable(parser, space, is_extern);
+        parse_variable(parser, space, is_extern)->is_weak = is_weak;
         expect(parser, ";");
     } else {
         syntax_error(parser, "this declaration is not supported");

@@ -87,6 +87,7 @@ typedef struct Variable {
     uint64_t size;
     uint32_t alignment;
     bool is_extern, is_managed;
+    bool is_weak;     // several files may define it, as with a template's, and then share one
     bool is_reserved; // the driver's shared memory, which is not a part of the kernel's
     uint32_t number;  // in the order of declaration
     uint32_t offset;  // of a local variable or a parameter

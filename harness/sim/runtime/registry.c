@@ -38,6 +38,7 @@ typedef struct {
 
 typedef struct {
     LIST(Module *) modules;
+    bool asks_for_async_copies;
 } Binary;
 
 static LIST(Function *) functions;
@@ -59,6 +60,12 @@ static void choose_device(const char *ptx) {
     steering.device = MAX(steering.device, device);
 }
 
+// By the headers that its lines come from, since before 8.0 they leave no other trace.
+static bool asks_for_async_copies(const char *ptx) {
+    return strstr(ptx, "/cuda_pipeline_helpers.h\"") || strstr(ptx, "/details/async.h\"") ||
+           strstr(ptx, "/memcpy_async.h\"");
+}
+
 static void load_ptx(Binary *binary, const FatbinHeader *fatbin) {
     if (!fatbin || fatbin->magic != FATBIN_MAGIC) return;
     const char *at = (const char *)fatbin + fatbin->header_size;
@@ -70,6 +77,7 @@ static void load_ptx(Binary *binary, const FatbinHeader *fatbin) {
         if (entry.kind != ENTRY_PTX || entry.compressed_size) continue;
         char *ptx = copy_chars(contents, strnlen(contents, entry.size));
         choose_device(ptx);
+        binary->asks_for_async_copies |= asks_for_async_copies(ptx);
         char *error = NULL;
         Module *module = module_load(ptx, &error);
         if (error) report_unreadable(error);
@@ -112,7 +120,7 @@ SIM_EXPORT Binary *__cudaRegisterFatBinary(const FatbinWrapper *wrapper) {
     bool is_linked = wrapper->version == WRAPPER_OF_LINKED_FILES;
     if (!is_linked) load_ptx(binary, wrapper->fatbin);
     for (size_t i = 0; is_linked && wrapper->linked[i]; i++) load_ptx(binary, wrapper->linked[i]);
-    LIST_EACH(module, binary->modules) module_link(*module);
+    modules_link(binary->modules.items, binary->modules.count);
     debugger_meet_file();
     return binary;
 }
@@ -127,7 +135,7 @@ SIM_EXPORT void warpwise_sim_link(void (*name_all)(Binary *), const FatbinWrappe
     load_ptx(whole, code->fatbin);
     LIST_PUSH(waiting, name_all);
     if (waiting.count < (size_t)count) return;
-    LIST_EACH(module, whole->modules) module_link(*module);
+    modules_link(whole->modules.items, whole->modules.count);
     LIST_EACH(file, waiting) (*file)(whole);
     waiting.count = 0;
     whole = NULL;
@@ -137,6 +145,7 @@ SIM_EXPORT void __cudaRegisterFunction(Binary *binary, const void *host_stub, co
     LOCKED_CALL();
     Function *function = alloc_zeroed(1, sizeof *function);
     function->host_stub = host_stub;
+    function->file_has_async_copies = binary->asks_for_async_copies;
     for (size_t i = 0; !function->kernel && i < binary->modules.count; i++)
         function->kernel = module_kernel(binary->modules.items[i], symbol);
     if (function->kernel) apply_ptxas_report(function);

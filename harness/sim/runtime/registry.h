@@ -12,6 +12,7 @@ typedef struct {
     uint32_t modelled_registers; // for each thread, on the GPU of the time model
     size_t max_dynamic_shared_bytes;
     int shared_carveout;
+    bool file_has_async_copies;
     bool runs_alone; // several workers have tried it in vain
 } Function;
 

@@ -4,6 +4,7 @@ import unittest
 
 from support import (
     DATA,
+    Program,
     findings,
     make,
     make_json,
@@ -30,6 +31,16 @@ class Devices(unittest.TestCase):
         self.assertEqual((result.stdout, findings(result)), ("8.6 860 99 KB 0\n", []))
         self.assertEqual(result.json["compute_capability"], 8.6)
         self.assertIn("compute capability 8.6", result.stderr)
+
+    def test_copies_that_the_default_makes_plain_get_advice(self):
+        file = scratch_folder() / "copies.cu"
+        file.write_text(
+            "#include <cuda_pipeline.h>\n__device__ int from, to;\n"
+            "__global__ void copy() { __shared__ int tile; __pipeline_memcpy_async(&tile, &from, 4);"
+            " to = tile; }\nint main() { copy<<<1, 1>>>(); }\n"
+        )
+        [finding] = findings(Program(file).run(), "not-simulated")
+        self.assertIn("-arch=sm_80", finding["cause"])
 
 
 class AnExerciseThatAsksForOne(unittest.TestCase):

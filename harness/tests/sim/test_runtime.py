@@ -29,6 +29,9 @@ class Hardware(unittest.TestCase):
     def test_graphs_pools_and_cooperative_launches(self):
         self.assert_prints_its_record("graphs")
 
+    def test_graphs_that_change_or_that_kernels_steer(self):
+        self.assert_prints_its_record("graph_changes")
+
     def test_volumes_layers_cubemaps_and_surfaces(self):
         self.assert_prints_its_record("volumes")
 

@@ -1,8 +1,9 @@
-// The functions that a GPU's driver supplies: printf, assert, malloc and free.
+// The functions that a GPU's driver supplies: printf, assert, malloc, free and one for graphs.
 #include <stdlib.h>
 
 #include "sim/engine/instructions/arithmetic.h"
 #include "sim/engine/worker.h"
+#include "sim/memory/handle.h"
 #include "sim/record/line_counts.h"
 
 enum { MAX_PRINTED_BYTES = 16 << 20, MAX_FIELD = 4096 };
@@ -181,7 +182,19 @@ static void run_free(const Step *step, uint8_t *registers, Lanes lanes, Warp *wa
     }
 }
 
+static void run_set_condition(const Step *step, uint8_t *registers, Lanes lanes, Warp *warp) {
+    (void)registers;
+    FOR_ACTIVE_LANES(lane, lanes) {
+        const Handle *handle = handle_find(HANDLE_CONDITION, argument(step, warp, lane, 0));
+        if (!handle || !handle->object)
+            stop_at_fault(KERNEL_ILLEGAL_ADDRESS,
+                          (Fault){FAULT_NO_CONDITION, warp, lane, .at = line_of_call(step, warp)});
+        ((Condition *)handle->object)->value = (uint32_t)argument(step, warp, lane, 1);
+    }
+}
+
 Handler *builtin_named(const char *symbol) {
+    if (same_string(symbol, "cudaGraphSetConditional")) return run_set_condition;
     if (same_string(symbol, "vprintf")) return run_printf;
     if (same_string(symbol, "__assertfail")) return run_assert_fail;
     if (same_string(symbol, "malloc")) return run_malloc;

@@ -47,7 +47,8 @@ cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blo
                                         size_t sharedMem, cudaStream_t stream) {
     API_CALL();
     call_rename("the cooperative launch", call_origin());
-    return launch(func, (KernelCall){NULL, gridDim, blockDim, sharedMem, true}, args, stream);
+    return launch(func, (KernelCall){NULL, gridDim, blockDim, sharedMem, .cooperative = true}, args,
+                  stream);
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args) {

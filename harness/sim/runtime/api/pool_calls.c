@@ -11,13 +11,15 @@ static bool is_open(cudaMemPool_t pool) {
 }
 
 // Its memory may outlive a pool, so a pool's books are never freed.
-static cudaMemPool_t open_pool(void) {
-    return handle_open(HANDLE_POOL, alloc_zeroed(1, sizeof(Pool)));
+static cudaMemPool_t open_pool(uint64_t limit) {
+    Pool *pool = alloc_zeroed(1, sizeof *pool);
+    pool->limit = limit;
+    return handle_open(HANDLE_POOL, pool);
 }
 
 static cudaMemPool_t default_pool(void) {
     if (is_open(usual)) return usual;
-    usual = open_pool();
+    usual = open_pool(0);
     handle_find(HANDLE_POOL, (uintptr_t)usual)->excused = true;
     return usual;
 }
@@ -59,7 +61,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t *memPool, const struct cudaMemPoolPr
     REQUIRE_POINTER(memPool);
     REQUIRE_POINTER(poolProps);
     TRY(require_pool_properties(poolProps));
-    *memPool = open_pool();
+    *memPool = open_pool(poolProps->maxSize);
     return cudaSuccess;
 }
 
@@ -156,10 +158,8 @@ cudaError_t cudaMemPoolGetAccess(enum cudaMemAccessFlags *flags, cudaMemPool_t m
 }
 
 static enum cudaMemPoolAttr as_pool_attribute(enum cudaGraphMemAttributeType attr) {
-    static const enum cudaMemPoolAttr same[] = {
-        cudaMemPoolAttrUsedMemCurrent, cudaMemPoolAttrUsedMemHigh,
-        cudaMemPoolAttrReservedMemCurrent, cudaMemPoolAttrReservedMemHigh};
-    return same[attr % COUNT_OF(same)];
+    bool is_high = attr == cudaGraphMemAttrUsedMemHigh || attr == cudaGraphMemAttrReservedMemHigh;
+    return is_high ? cudaMemPoolAttrReservedMemHigh : cudaMemPoolAttrReservedMemCurrent;
 }
 
 cudaError_t cudaDeviceGetGraphMemAttribute(int device, enum cudaGraphMemAttributeType attr,

@@ -22,7 +22,6 @@ static cudaError_t refuse_call(const char *name, const char *feature) {
 #define PROCESSES "(sharing between processes)"
 #define CLUSTERS "(thread block clusters)"
 #define DRIVER "(the driver API, which TMA's tensor maps need too)"
-#define USER_OBJECTS "(a graph's user objects)"
 
 UNSUPPORTED(cudaMallocMipmappedArray, MIPMAPS)
 UNSUPPORTED(cudaFreeMipmappedArray, MIPMAPS)
@@ -41,9 +40,5 @@ UNSUPPORTED(cudaOccupancyMaxActiveClusters, CLUSTERS)
 UNSUPPORTED(cudaOccupancyMaxPotentialClusterSize, CLUSTERS)
 UNSUPPORTED(cudaGetDriverEntryPoint, DRIVER)
 UNSUPPORTED(cudaGetDriverEntryPointByVersion, DRIVER)
-UNSUPPORTED(cudaUserObjectCreate, USER_OBJECTS)
-UNSUPPORTED(cudaUserObjectRelease, USER_OBJECTS)
-UNSUPPORTED(cudaGraphRetainUserObject, USER_OBJECTS)
-UNSUPPORTED(cudaGraphConditionalHandleCreate, "(conditional nodes)")
 UNSUPPORTED(cudaMemRangeGetAttribute, "")
 UNSUPPORTED(cudaStreamGetAttribute, "")

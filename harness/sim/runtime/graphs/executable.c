@@ -28,6 +28,7 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
                                  cudaGraphInstantiateFlagUseNodePriority));
     const Handle *earlier = handle_find(HANDLE_EXECUTABLE, (uintptr_t)source->executable);
     if (earlier && earlier->object) TRY(require_copyable(source));
+    TRY(require_conditions_used(source));
     Graph *executable = graph_copy(source);
     if (!graph_sort(executable)) {
         graph_free(executable);
@@ -105,52 +106,20 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream) {
     TRY(require_running(queue));
     TRY(clear_last_allocations(executable, queue));
     count_call(GRAPH_LAUNCHES, 1);
+    conditions_set_defaults(executable);
     executable->replays++; // a host node lets other threads in
     cudaError_t outcome = graph_replay(executable, queue);
     executable->replays--;
     return outcome;
 }
 
-static bool has_same_needs(const Node *a, const Node *b) {
-    if (a->needs.count != b->needs.count) return false;
-    for (size_t i = 0; i < a->needs.count; i++) {
-        if (a->needs.items[i]->index != b->needs.items[i]->index) return false;
-    }
-    return true;
-}
-
-// Nodes are paired in the order in which they were added.
-static enum cudaGraphExecUpdateResult compare(const Graph *old, const Graph *new, Node **culprit) {
-    if (old->nodes.count != new->nodes.count) return cudaGraphExecUpdateErrorTopologyChanged;
-    LIST_EACH(node, new->nodes) {
-        const Node *partner = old->nodes.items[(*node)->index];
-        const Operation *was = &partner->operation, *is = &(*node)->operation;
-        *culprit = *node;
-        if (!has_same_needs(partner, *node)) return cudaGraphExecUpdateErrorTopologyChanged;
-        if (was->type != is->type) return cudaGraphExecUpdateErrorNodeTypeChanged;
-        enum cudaGraphExecUpdateResult inner = is->type == cudaGraphNodeTypeGraph
-                                                   ? compare(was->child, is->child, culprit)
-                                                   : cudaGraphExecUpdateSuccess;
-        if (inner != cudaGraphExecUpdateSuccess) return inner;
-    }
-    *culprit = NULL;
-    return cudaGraphExecUpdateSuccess;
-}
-
-// A failure is no finding: programs try this, and instantiate again if it fails.
 cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
                                 cudaGraphExecUpdateResultInfo *resultInfo) {
     EXECUTABLE_CALL(hGraphExec);
     REQUIRE_POINTER(resultInfo);
     Graph *source;
     TRY(graph_resolve(hGraph, &source));
-    Node *culprit = NULL;
-    *resultInfo = (cudaGraphExecUpdateResultInfo){.result = compare(executable, source, &culprit)};
-    if (culprit) resultInfo->errorNode = node_handle(culprit);
-    if (resultInfo->result) return call_failed(cudaErrorGraphExecUpdateFailure);
-    LIST_EACH(node, source->nodes)
-        node_replace(executable->nodes.items[(*node)->index], operation_copy(&(*node)->operation));
-    return cudaSuccess;
+    return graph_update(executable, source, resultInfo);
 }
 
 static cudaError_t find_switchable(const Graph *executable, cudaGraphNode_t value, Node **node) {

@@ -32,12 +32,12 @@ static cudaError_t run_node(const Node *node, Stream *stream) {
     SourceLine launch = call_origin();
     size_t first_finding = finding_count();
     const Operation *operation = &node->operation;
-    if (operation->type != cudaGraphNodeTypeGraph) call_rename(operation->name, operation->at);
+    if (!has_child(operation)) call_rename(operation->name, operation->at);
     stream->replays++;
     cudaError_t outcome = operation->run(operation, stream);
     stream->replays--;
     call_rename(name, launch);
-    if (operation->type != cudaGraphNodeTypeGraph) point_at_launch(first_finding, launch);
+    if (!has_child(operation)) point_at_launch(first_finding, launch);
     return outcome;
 }
 

@@ -23,6 +23,16 @@ cudaError_t require_copyable(const Graph *graph);
 cudaGraph_t graph_handle(Graph *graph);
 cudaGraphNode_t node_handle(Node *node);
 
+// update.c
+cudaError_t graph_update(Graph *executable, const Graph *source,
+                         cudaGraphExecUpdateResultInfo *info);
+bool can_replace(const Operation *was, const Operation *is); // of one type, in an executable graph
+
+// conditions.c
+cudaError_t conditional_operation(struct cudaConditionalNodeParams *wanted, Operation *made);
+cudaError_t require_conditions_used(const Graph *graph);
+void conditions_set_defaults(const Graph *graph);
+
 // Runs every node of a sorted graph, after all that is in the stream.
 cudaError_t graph_replay(Graph *graph, Stream *stream);
 

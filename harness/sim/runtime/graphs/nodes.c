@@ -9,6 +9,21 @@
 #include "sim/runtime/streams/kernel_call.h"
 #include "sim/runtime/streams/pools.h"
 
+static cudaError_t require_no_repeats(const Graph *graph, Nodes needs, const Operation *operation) {
+    for (size_t i = 1; i < needs.count; i++) {
+        if (nodes_contain((Nodes){.items = needs.items, .count = i}, needs.items[i]))
+            return REFUSE_VALUE(NULL, "is given one dependency twice");
+    }
+    if (operation->type != cudaGraphNodeTypeMemFree) return cudaSuccess;
+    LIST_EACH(node, graph->nodes) {
+        const Operation *other = &(*node)->operation;
+        if (other->type == operation->type && other->memory == operation->memory)
+            return refuse((Mistake){cudaErrorInvalidValue, .also = {other->at, "freed here"}},
+                          "is given memory that the graph frees already");
+    }
+    return cudaSuccess;
+}
+
 static cudaError_t add_node(cudaGraphNode_t *pGraphNode, cudaGraph_t value,
                             const cudaGraphNode_t *dependencies, size_t count,
                             Operation operation) {
@@ -17,6 +32,7 @@ static cudaError_t add_node(cudaGraphNode_t *pGraphNode, cudaGraph_t value,
     cudaError_t outcome = require_pointer(pGraphNode, "pGraphNode");
     if (!outcome) outcome = graph_resolve(value, &graph);
     if (!outcome) outcome = nodes_resolve(dependencies, count, graph, &needs);
+    if (!outcome) outcome = require_no_repeats(graph, needs, &operation);
     if (outcome)
         operation_free(&operation);
     else
@@ -44,18 +60,30 @@ static cudaError_t find_in_executable(cudaGraphExec_t executable, cudaGraphNode_
     return require_type(*node, type);
 }
 
+static void copy_attributes(KernelCall *to, KernelCall from) {
+    to->cooperative = from.cooperative;
+    to->priority = from.priority;
+}
+
 // `executable` is NULL for the node itself.
 static cudaError_t set_node(const cudaGraphExec_t *executable, cudaGraphNode_t value,
                             Operation operation) {
     Node *node = NULL;
     cudaError_t outcome = executable ? find_in_executable(*executable, value, operation.type, &node)
                                      : find_typed(value, operation.type, &node);
-    if (outcome) {
+    if (!outcome && executable && !can_replace(&node->operation, &operation))
+        outcome = REFUSE_VALUE("Instantiate the graph again for that.",
+                               "cannot move an end of a copy between the host and the device");
+    bool updates_child = !outcome && executable && has_child(&operation);
+    if (updates_child)
+        outcome = graph_update(node->operation.child, operation.child,
+                               &(cudaGraphExecUpdateResultInfo){0});
+    if (outcome || updates_child) {
         operation_free(&operation);
         return outcome;
     }
     if (operation.type == cudaGraphNodeTypeKernel)
-        operation.kernel.cooperative = node->operation.kernel.cooperative;
+        copy_attributes(&operation.kernel, node->operation.kernel);
     node_replace(node, operation);
     return cudaSuccess;
 }
@@ -147,7 +175,8 @@ static cudaError_t make_any(struct cudaGraphNodeParams *p, Operation *made) {
     case cudaGraphNodeTypeEventRecord: return record_operation(p->eventRecord.event, made);
     case cudaGraphNodeTypeMemAlloc: return make_allocation((void *)&p->alloc, made);
     case cudaGraphNodeTypeMemFree: return graph_free_operation(p->free.dptr, made);
-    default: return refuse_unsupported("of a conditional node or a semaphore");
+    case cudaGraphNodeTypeConditional: return conditional_operation(&p->conditional, made);
+    default: return refuse_unsupported("of a semaphore");
     }
 }
 
@@ -234,6 +263,16 @@ cudaError_t cudaGraphKernelNodeGetAttribute(cudaGraphNode_t hNode, cudaLaunchAtt
     GETTER(hNode, Kernel, value_out);
     memset(value_out, 0, sizeof *value_out);
     if (attr == cudaLaunchAttributeCooperative) value_out->cooperative = kept->kernel.cooperative;
+    if (attr == cudaLaunchAttributePriority) value_out->priority = kept->kernel.priority;
+    return cudaSuccess;
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+cudaError_t cudaGraphKernelNodeCopyAttributes(cudaGraphNode_t to, cudaGraphNode_t from) {
+    GETTER(to, Kernel, from);
+    Node *source;
+    TRY(find_typed(from, cudaGraphNodeTypeKernel, &source));
+    copy_attributes(&kept->kernel, source->operation.kernel);
     return cudaSuccess;
 }
 

@@ -33,9 +33,7 @@ static Node *find_copy(const Graph *graph, uint64_t original) {
     LIST_EACH(node, graph->nodes) {
         const Operation *operation = &(*node)->operation;
         if ((*node)->original == original) return *node;
-        Node *inner = operation->type == cudaGraphNodeTypeGraph
-                          ? find_copy(operation->child, original)
-                          : NULL;
+        Node *inner = has_child(operation) ? find_copy(operation->child, original) : NULL;
         if (inner) return inner;
     }
     return NULL;
@@ -93,12 +91,20 @@ cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
     return cudaSuccess;
 }
 
-cudaError_t require_copyable(const Graph *graph) {
+static cudaError_t require_no_memory(const Graph *graph, const char *cause) {
     if (!graph_owns_memory(graph)) return cudaSuccess;
-    return refuse((Mistake){cudaErrorNotSupported,
-                            .cause = "The address that it allocates is fixed, so such a graph "
-                                     "cannot be cloned, nested, or instantiated twice at a time."},
+    return refuse((Mistake){cudaErrorNotSupported, .cause = cause},
                   "is given a graph that allocates or frees memory");
+}
+#define ONLY_GROWS "Nodes and edges can be added to such a graph, but none can be taken out."
+#define HAS_NO_COPIES "a graph cannot be cloned, nested, or instantiated twice at a time."
+
+cudaError_t require_copyable(const Graph *graph) {
+    if (graph->conditions.count)
+        return refuse((Mistake){cudaErrorNotSupported, .cause = "Such " HAS_NO_COPIES},
+                      "is given a graph with a conditional node");
+    return require_no_memory(graph,
+                             "The address that it allocates is fixed, so such " HAS_NO_COPIES);
 }
 
 cudaError_t cudaGraphClone(cudaGraph_t *pGraphClone, cudaGraph_t originalGraph) {
@@ -124,6 +130,7 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t *pNode, cudaGraphNode_t ori
 cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
     NODE_CALL(node);
     TRY(require_not_captured(one->graph));
+    TRY(require_no_memory(one->graph, ONLY_GROWS));
     graph_remove(one);
     return cudaSuccess;
 }
@@ -215,6 +222,7 @@ static cudaError_t change_edges(cudaGraph_t value, const cudaGraphNode_t *from,
                                 const cudaGraphNode_t *to, size_t count, bool add) {
     Graph *graph;
     TRY(graph_resolve(value, &graph));
+    if (!add) TRY(require_no_memory(graph, ONLY_GROWS));
     Nodes starts = {0}, ends = {0};
     cudaError_t outcome = nodes_resolve(from, count, graph, &starts);
     if (!outcome) outcome = nodes_resolve(to, count, graph, &ends);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "os/malloc_blocks.h"
+
 bool nodes_contain(Nodes nodes, const Node *node) {
     LIST_EACH(known, nodes)
         if (*known == node) return true;
@@ -30,7 +32,7 @@ void nodes_clear(Nodes *nodes) {
 
 Operation operation_copy(const Operation *operation) {
     Operation copy = *operation;
-    if (copy.type == cudaGraphNodeTypeGraph) copy.child = graph_copy(copy.child);
+    if (has_child(operation)) copy.child = graph_copy(copy.child);
     if (copy.arguments)
         copy.arguments =
             memcpy(alloc_zeroed(copy.argument_bytes, 1), copy.arguments, copy.argument_bytes);
@@ -38,13 +40,19 @@ Operation operation_copy(const Operation *operation) {
 }
 
 void operation_free(Operation *operation) {
-    if (operation->type == cudaGraphNodeTypeGraph) graph_free(operation->child);
+    if (has_child(operation)) graph_free(operation->child);
     free(operation->arguments);
+}
+
+static void note_malloc(Side *side) {
+    side->malloc_size = allocation_near(side->address) ? 0 : size_of_malloc_block(side->address);
 }
 
 void node_replace(Node *node, Operation operation) {
     operation_free(&node->operation);
     operation.in_graph = true;
+    if (!operation.name && operation.type == cudaGraphNodeTypeMemcpy)
+        note_malloc(&operation.copy.to), note_malloc(&operation.copy.from);
     if (!operation.name) operation.name = call_name(), operation.at = call_origin();
     node->operation = operation;
 }
@@ -71,6 +79,7 @@ static void add_edge(Graph *graph, size_t from, size_t to) {
 Graph *graph_copy(const Graph *graph) {
     Graph *copy = graph_create();
     copy->is_child = graph->is_child;
+    graph_take_belongings(copy, graph);
     LIST_EACH(node, graph->nodes)
         graph_add(copy, operation_copy(&(*node)->operation), (Nodes){0})->original = (*node)->id;
     LIST_EACH(node, graph->nodes) {
@@ -81,6 +90,25 @@ Graph *graph_copy(const Graph *graph) {
 
 static void close_if_open(HandleType type, const void *handle) {
     if (handle) handle_close(handle_find(type, (uintptr_t)handle));
+}
+
+void user_object_release(References of_graph) {
+    UserObject object = *of_graph.object;
+    of_graph.object->graphs -= of_graph.count;
+    if (object.programs || of_graph.object->graphs) return;
+    close_if_open(HANDLE_USER_OBJECT, object.handle);
+    free(of_graph.object);
+    call_back(object.destructor.fn, object.destructor.userData);
+}
+
+void graph_take_belongings(Graph *graph, const Graph *other) {
+    LIST_EACH(held, other->references) held->object->graphs += held->count;
+    // A destructor comes after the graph's last launch, and may use what that has written.
+    if (graph->references.count) unwatch_before(&graph->end);
+    LIST_EACH(held, graph->references) user_object_release(*held);
+    graph->references.count = graph->conditions.count = 0;
+    LIST_EACH(held, other->references) LIST_PUSH(graph->references, *held);
+    LIST_EACH(condition, other->conditions) LIST_PUSH(graph->conditions, *condition);
 }
 
 static void node_free(Node *node) {
@@ -105,6 +133,9 @@ void graph_free(Graph *graph) {
     close_if_open(HANDLE_GRAPH, graph->handle);
     LIST_EACH(node, graph->nodes) node_free(*node);
     LIST_EACH(branch, graph->branches) (*branch)->in_use = false;
+    graph_take_belongings(graph, &(Graph){0});
+    free(graph->references.items);
+    free(graph->conditions.items);
     nodes_clear(&graph->nodes);
     nodes_clear(&graph->order);
     clock_free(&graph->end);
@@ -121,7 +152,7 @@ static bool place(Node *node, Mark *marks) {
         if (!place(*need, marks)) return false;
     marks[node->index] = PLACED;
     LIST_PUSH(node->graph->order, node);
-    return node->operation.type != cudaGraphNodeTypeGraph || graph_sort(node->operation.child);
+    return !has_child(&node->operation) || graph_sort(node->operation.child);
 }
 
 bool graph_sort(Graph *graph) {

@@ -13,14 +13,28 @@ typedef struct Node {
     void *handle;          // NULL until the program has seen the node
     bool disabled;
     void **argument_pointers; // as cudaGraphKernelNodeGetParams last gave them
+    struct Node *partner;     // while one graph is updated from another
     Clock end;                // while the graph is replayed
 } Node;
+
+typedef struct {
+    struct cudaHostNodeParams destructor;
+    uint64_t programs, graphs; // references
+    void *handle;
+} UserObject;
+
+typedef struct {
+    UserObject *object;
+    uint64_t count;
+} References;
 
 // An executable graph is a copy, with its nodes in `order` and the fields after that in use.
 typedef struct Graph {
     Nodes nodes; // in the order added
     void *handle;
     bool is_child, is_being_captured;
+    LIST(Condition *) conditions;
+    LIST(References) references;
     void *executable; // the handle of the last one made from it
     Nodes order;
     unsigned long long flags;
@@ -38,6 +52,9 @@ void graph_remove(Node *node);
 // Fills `order`, in child graphs too, so that each node follows those it needs. False for a cycle.
 bool graph_sort(Graph *graph);
 bool graph_owns_memory(const Graph *graph);
+// The other's conditions and references, in place of its own.
+void graph_take_belongings(Graph *graph, const Graph *other);
+void user_object_release(References of_graph); // and destroys it, if it has none left
 
 Operation operation_copy(const Operation *operation);
 void operation_free(Operation *operation);

@@ -203,6 +203,20 @@ static void open_watched_pages(void) {
     }
 }
 
+static void advise_later_device(const Function *function) {
+    static bool said;
+    if (said || !function->file_has_async_copies || steering.device != default_device() ||
+        steering.in_check)
+        return;
+    said = true;
+    Finding *finding =
+        host_finding(FINDING_NOT_SIMULATED, SEVERITY_ADVICE, call_origin(), (SourceLine){0});
+    if (!finding) return;
+    text_add(&finding->message, "this program's asynchronous copies are compiled as plain ones");
+    text_add(&finding->cause, "They need compute capability 8.0. A missing wait is found only "
+                              "with NVCCFLAGS=-arch=sm_80 or later.");
+}
+
 static cudaError_t run(const Operation *operation, Stream *stream) {
     if (injected(FAIL_LAUNCH)) return call_failed(cudaErrorLaunchOutOfResources);
     if (device_has_faulted()) return cudaSuccess;
@@ -211,6 +225,7 @@ static cudaError_t run(const Operation *operation, Stream *stream) {
     const Function *function = how.function;
     context.has_printed |= function->kernel->calls_printf;
     context.has_used_heap |= function->kernel->calls_malloc;
+    advise_later_device(function);
     settle_last_kernel();
     Launch launch = {
         .kernel = function->kernel,
@@ -267,6 +282,7 @@ cudaError_t kernel_operation(KernelCall how, void **args, Operation *operation) 
 cudaError_t kernel_call_set(KernelCall *how, cudaLaunchAttributeID id,
                             const cudaLaunchAttributeValue *value) {
     if (id == cudaLaunchAttributeCooperative) how->cooperative = value->cooperative;
+    if (id == cudaLaunchAttributePriority) how->priority = value->priority;
     bool clusters = id == cudaLaunchAttributeClusterDimension &&
                     value->clusterDim.x * value->clusterDim.y * value->clusterDim.z > 1;
     return clusters ? refuse_unsupported("with thread block clusters") : cudaSuccess;

@@ -10,12 +10,14 @@ typedef struct {
     dim3 grid, block;
     size_t shared_bytes;
     bool cooperative;
+    int priority; // only kept for the program to ask about
 } KernelCall;
 
 // One end of a copy.
 typedef struct {
     uint64_t address;
     size_t pitch, slice_pitch; // from row to row, and from slice to slice
+    size_t malloc_size; // of its block, if any; noted only for a graph, which may outlive that
 } Side;
 
 typedef struct {
@@ -44,12 +46,18 @@ typedef struct Operation {
         Allocation *memory;
         struct Graph *child; // owned
     };
-    uint8_t *arguments; // owned: a kernel's, packed, or those of a library's function
+    Condition *condition; // of a conditional node
+    uint8_t *arguments;   // owned: a kernel's, packed, or those of a library's function
     size_t argument_bytes;
     bool blocks; // asked for by a function without Async in its name
     bool in_graph;
     const char *name; // in a graph: the function that asked for it, and where
     SourceLine at;
 } Operation;
+
+static inline bool has_child(const Operation *operation) {
+    return operation->type == cudaGraphNodeTypeGraph ||
+           operation->type == cudaGraphNodeTypeConditional;
+}
 
 #endif

@@ -9,19 +9,42 @@ enum { CHUNK = 32 << 20 }; // an H100's driver reserves this much at a time
 
 Pool graph_pool = {.release_threshold = UINT64_MAX};
 
+// Graphs that may run side by side cannot share memory.
+typedef struct {
+    size_t size;
+    Clock clock;
+} GraphFree;
+static LIST(GraphFree) graph_frees;
+
+static uint64_t not_yet_freed_for(const Stream *stream) {
+    uint64_t bytes = 0;
+    for (size_t i = graph_frees.count; i-- > 0;) {
+        GraphFree *last = &graph_frees.items[i];
+        if (host_has_passed(&last->clock) || clock_includes(&stream->clock, &last->clock)) {
+            clock_free(&last->clock);
+            *last = graph_frees.items[--graph_frees.count];
+        } else {
+            bytes += last->size;
+        }
+    }
+    return bytes;
+}
+
 void pool_trim(Pool *pool, uint64_t keep) {
-    if (keep < pool->reserved) pool->reserved = round_up(MAX(pool->used, keep), CHUNK);
+    if (keep < pool->reserved) pool->reserved = round_up(MAX(pool->taken, keep), CHUNK);
 }
 
 void pool_settle(Pool *pool) {
     if (host_has_passed(&pool->last_free)) pool_trim(pool, pool->release_threshold);
 }
 
-static void pool_take(Pool *pool, size_t size) {
+static void pool_take(Pool *pool, size_t size, const Stream *stream) {
     pool_settle(pool);
     pool->used += size;
-    if (pool->used > pool->reserved) timeline_spend(time_of_device_allocation());
-    pool->reserved = MAX(pool->reserved, round_up(pool->used, CHUNK));
+    pool->taken += size;
+    uint64_t needed = pool->taken + (pool == &graph_pool ? not_yet_freed_for(stream) : 0);
+    if (needed > pool->reserved) timeline_spend(time_of_device_allocation());
+    pool->reserved = MAX(pool->reserved, round_up(needed, CHUNK));
     pool->most_used = MAX(pool->most_used, pool->used);
     pool->most_reserved = MAX(pool->most_reserved, pool->reserved);
 }
@@ -40,13 +63,17 @@ static cudaError_t run_allocate(const Operation *operation, Stream *stream) {
     count_call(DEVICE_ALLOCATIONS, 1);
     count_call(DEVICE_ALLOCATION_BYTES, allocation->size);
     count_call(POOL_ALLOCATIONS, 1);
-    pool_take(allocation->pool, allocation->size);
+    pool_take(allocation->pool, allocation->size, stream);
     stream_submit(stream, whole_block(WORK_ALLOCATE, allocation), (Duration){0});
     return cudaSuccess;
 }
 
 cudaError_t allocate_operation(Pool *pool, size_t size, Operation *operation) {
     if (allocation_is_denied(size)) return call_failed(cudaErrorMemoryAllocation);
+    if (pool->limit && size > round_up(pool->limit, CHUNK) - pool->taken)
+        return refuse((Mistake){cudaErrorMemoryAllocation, .is_warning = true},
+                      "is asked for %s bytes, but its pool has a maxSize of %s, and %s are in use",
+                      SIZE(size), SIZE(pool->limit), SIZE(pool->taken));
     Allocation *allocation = allocation_create(MEMORY_DEVICE, size, NULL, call_origin());
     if (!allocation) return refuse_allocation(MEMORY_DEVICE, size);
     allocation->pool = pool;
@@ -55,8 +82,9 @@ cudaError_t allocate_operation(Pool *pool, size_t size, Operation *operation) {
     return cudaSuccess;
 }
 
-static void give_back(Allocation *allocation) {
-    if (allocation->pool) allocation->pool->used -= allocation->size;
+static void give_back(Allocation *allocation, bool is_counted) {
+    if (allocation->pool) allocation->pool->taken -= allocation->size;
+    if (allocation->pool && is_counted) allocation->pool->used -= allocation->size;
     allocation_free(allocation, call_origin());
 }
 
@@ -69,7 +97,11 @@ static cudaError_t run_free(const Operation *operation, Stream *stream) {
     settle_last_kernel();
     stream_submit(stream, whole_block(WORK_FREE, allocation), (Duration){0});
     if (allocation->pool) clock_join(&allocation->pool->last_free, &stream->clock);
-    give_back(allocation);
+    if (allocation->pool == &graph_pool) {
+        LIST_PUSH(graph_frees, (GraphFree){.size = allocation->size});
+        clock_join(&LIST_LAST(graph_frees).clock, &stream->clock);
+    }
+    give_back(allocation, true);
     return cudaSuccess;
 }
 
@@ -80,7 +112,7 @@ Operation free_operation(Allocation *allocation) {
 void pool_free_now(Allocation *allocation) {
     work_fetch_deferred_touches();
     host_does(whole_block(WORK_FREE, allocation));
-    give_back(allocation);
+    give_back(allocation, false);
 }
 
 cudaError_t graph_free_operation(const void *pointer, Operation *operation) {

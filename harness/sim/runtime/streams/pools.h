@@ -7,11 +7,13 @@
 // Only the books are kept. No address is used twice, so that a stale pointer is recognised.
 typedef struct Pool {
     uint64_t used, most_used, reserved, most_reserved;
-    uint64_t release_threshold;
-    int forbids_reuse[3]; // the opposite of each cudaMemPoolReuse attribute
+    uint64_t taken; // `used` is more, once cudaFree has freed some: the driver still counts that
+    uint64_t release_threshold, limit; // `limit` is 0 for none
+    int forbids_reuse[3];              // the opposite of each cudaMemPoolReuse attribute
     Clock last_free;
 } Pool;
 
+// What graphs have freed stays theirs until it is trimmed, and counts as used.
 extern Pool graph_pool;
 
 // Gives back what a wait would have given back by now, or with `keep` all but that much.

@@ -104,6 +104,9 @@ static cudaError_t check_pageable(const End *end) {
     uint64_t address = end->side.address;
     if (handle_find(HANDLE_ARRAY, address))
         return REFUSE_VALUE(ARRAY_IS_NO_POINTER, "is given a cudaArray as its %s", end->role);
+    if (end->span <= end->side.malloc_size && malloc_block_is_freed(address, end->span))
+        return refuse((Mistake){cudaErrorInvalidValue, .kind = FINDING_USE_AFTER_FREE},
+                      "has as its %s a host buffer that has been freed", end->role);
     if (!address || !os_is_mapped(address))
         return REFUSE_VALUE("The host side of a copy needs memory too, as from malloc.",
                             "has %s as its %s", address ? "a pointer to nowhere" : "NULL",
@@ -370,8 +373,19 @@ static cudaError_t issue(Operation operation, struct cudaExtent extent, Schedule
     return size_of(extent) ? operation_issue(stream, operation) : cudaSuccess;
 }
 
+// A graph's own memory is there only while it runs, so that is checked then.
+static cudaError_t check_kept(End end, Transfer transfer) {
+    if (!size_of(transfer.extent)) return REFUSE_VALUE(NULL, "is given a copy of 0 bytes");
+    const Allocation *allocation = allocation_near(end.side.address);
+    if (!allocation || allocation->freed) return cudaSuccess;
+    TRY(measure(&end, transfer.extent, transfer.pitched));
+    return resolve(&end, true, transfer.kind);
+}
+
 cudaError_t transfer_copy(Transfer transfer, Schedule schedule) {
     TRY(require_direction(transfer.kind, false, false));
+    if (schedule.kept) TRY(check_kept((End){transfer.to, .role = "destination"}, transfer));
+    if (schedule.kept) TRY(check_kept((End){transfer.from, .role = "source"}, transfer));
     return issue((Operation){cudaGraphNodeTypeMemcpy, run_copy, .copy = transfer}, transfer.extent,
                  schedule);
 }

@@ -6,6 +6,12 @@
 
 #include "../scenarios.h"
 
+#if CUDART_VERSION >= 13000
+#define NO_EDGE_DATA NULL,
+#else
+#define NO_EDGE_DATA
+#endif
+
 enum { N = 64, BYTES = N * sizeof(int), LARGE = 1 << 20 };
 
 __global__ void fill(int *x, int value) {
@@ -57,6 +63,40 @@ SCENARIO(memset_whose_buffer_was_freed) {
     cudaFree(x);
     cudaMalloc(&x, BYTES);
     cudaGraphLaunch(exec, a); // expect: use-after-free "A graph keeps the addresses"
+}
+
+static void upload_from(size_t bytes, bool frees) {
+    void *host = calloc(bytes, 1);
+    begin();
+    cudaMemcpyAsync(x, host, bytes, cudaMemcpyHostToDevice, a);
+    end();
+    if (frees) free(host);
+}
+
+SCENARIO(copy_whose_small_host_buffer_was_freed) {
+    upload_from(400, true);
+    cudaGraphLaunch(exec, a); // expect: use-after-free "host buffer"
+}
+
+SCENARIO(copy_whose_large_host_buffer_was_freed) {
+    upload_from(40000, true);
+    cudaGraphLaunch(exec, a); // expect: use-after-free "host buffer"
+}
+
+SCENARIO(ok_copy_whose_host_buffer_is_kept) {
+    upload_from(400, false);
+    CHECK(cudaGraphLaunch(exec, a) == cudaSuccess);
+}
+
+SCENARIO(loop_of_a_graph_that_never_ends) {
+    cudaGraphNodeParams loop = {cudaGraphNodeTypeConditional};
+    cudaGraphNode_t node;
+    cudaGraphCreate(&graph, 0);
+    cudaGraphConditionalHandleCreate(&loop.conditional.handle, graph, 1, cudaGraphCondAssignDefault);
+    loop.conditional.type = cudaGraphCondTypeWhile, loop.conditional.size = 1;
+    cudaGraphAddNode(&node, graph, NULL, NO_EDGE_DATA 0, &loop); // expect: timeout "cudaGraphSetConditional"
+    cudaGraphInstantiate(&exec, graph, 0);
+    cudaGraphLaunch(exec, 0);
 }
 
 SCENARIO(wait_during_capture) {

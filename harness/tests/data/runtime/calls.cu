@@ -18,6 +18,7 @@ __global__ void measure(Shape **shapes, Step last, int *out) {
     int value = last(steps[threadIdx.x % 2](shapes[threadIdx.x]->area()));
     out[threadIdx.x] = __shfl_xor_sync(__activemask(), value, 1);
     delete shapes[threadIdx.x];
+    if (last_side() != 31) __trap();
 }
 
 static void measure_with(Step last) {
@@ -27,7 +28,7 @@ static void measure_with(Step last) {
     cudaMallocManaged(&out, 32 * sizeof *out);
     make<<<1, 32>>>(shapes);
     measure<<<1, 32>>>(shapes, last, out);
-    if (cudaMemcpyFromSymbol(&count, made, sizeof count) != cudaSuccess) return;
+    CHECK(cudaMemcpyFromSymbol(&count, made, sizeof count) == cudaSuccess);
     CHECK(count == 21);
     for (int i = 0; i < 32; i++) {
         int area = i % 3 ? i * i : 0;

@@ -362,6 +362,8 @@ static void cooperative() {
     SHOW(cudaLaunchCooperativeKernel((void *)is_cooperative, each * multiprocessors + 1, 1024, arguments));
     cudaLaunchCooperativeKernel((void *)is_cooperative, 1, 1, arguments);
     VALUE(first_of(ring));
+    is_cooperative<<<1, 1, 0, a>>>(ring);
+    VALUE(first_of(ring));
     cudaFree(ring);
 }
 

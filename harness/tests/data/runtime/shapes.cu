@@ -14,5 +14,6 @@ __constant__ Step steps[2] = {twice, private_step};
 
 __device__ Shape *make_square(int side) {
     atomicAdd(&made, 1);
+    atomicMax(&last_side(), side);
     return new Square(side);
 }
