@@ -136,7 +136,7 @@ cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t widt
 
 Side volume_side(struct cudaPitchedPtr pointer) {
     return (Side){(uintptr_t)pointer.ptr, pointer.pitch,
-                  saturating_product(pointer.pitch, pointer.ysize)};
+                  .slice_pitch = saturating_product(pointer.pitch, pointer.ysize)};
 }
 
 cudaError_t cudaMemset3D(struct cudaPitchedPtr pitchedDevPtr, int value, struct cudaExtent extent) {
