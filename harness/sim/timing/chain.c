@@ -111,17 +111,28 @@ static void issue(Walk *walk, const StepLoad *load, double share) {
     if (load->lowered.result_is_used) walk->all_ready = fmax(walk->all_ready, ready);
 }
 
+static bool has_barrier(const StepLoad *first, const StepLoad *end) {
+    for (; first < end; first++)
+        if (first->runs > 0 && first->lowered.kind == WORK_OF_BARRIER) return true;
+    return false;
+}
+
 // How often the average warp runs each instruction, or waits at a barrier while another one does.
+// That can be once in each round of the innermost loop that has a barrier.
 static double *weights_of(const Workload *workload, const StepLoad *loads, size_t count) {
-    double *weights = alloc_zeroed(count + 1, sizeof *weights), barrier = 1;
+    double *weights = alloc_zeroed(count + 1, sizeof *weights);
     double warps = workload->blocks * workload->warps_per_block;
-    for (size_t i = count; i-- > 0;) {
-        double runs = loads[i].runs;
-        if (loads[i].lowered.kind == WORK_OF_BARRIER && runs > 0) barrier = runs / warps;
-        weights[i] = runs / warps;
-        if (workload->has_barriers)
-            weights[i] = fmax(weights[i], fmin(runs / workload->blocks, barrier));
+    for (size_t i = 0; i < count; i++) weights[i] = workload->has_barriers;
+    for (size_t latch = count; latch-- > 0;) {
+        const Instruction *in = loads[latch].step->in;
+        if (!(in->flags & FLAG_LOOPS) || !has_barrier(&loads[in->targets[0]], &loads[latch]))
+            continue;
+        for (size_t i = in->targets[0]; i <= latch; i++)
+            weights[i] = loads[in->targets[0]].runs / warps;
     }
+    for (size_t i = 0; i < count; i++)
+        weights[i] =
+            fmax(loads[i].runs / warps, fmin(loads[i].runs / workload->blocks, weights[i]));
     return weights;
 }
 

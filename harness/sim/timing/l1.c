@@ -20,12 +20,18 @@ typedef struct {
 } Place;
 
 typedef struct {
+    bool skips_l1;
+    uint32_t barriers_before;
+} SiteFacts;
+
+typedef struct {
     Traffic *traffic;
-    bool *skips_l1; // by site
+    SiteFacts *facts; // by site
     LineTable l1, l2;
     double lines_held, lines_filled;
     double l2_clock, l2_crowd; // bytes into L2 so far; how many blocks run for each that we follow
     uint32_t round;
+    uint16_t turn; // of one warp in one round
 } Replay;
 
 // Returns the sectors that it lacked.
@@ -40,7 +46,9 @@ static unsigned look_up(Replay *replay, uint64_t line, unsigned sectors, bool *w
     unsigned missing = sectors & ~entry->sectors;
     entry->sectors |= sectors;
     if (missing) entry->owner = replay->round;
-    *waits |= entry->owner == replay->round; // on its way, if another warp has just asked
+    // It is on its way if another warp has just asked. A warp waits for that only once.
+    *waits |= missing || (entry->owner == replay->round && entry->waiter != replay->turn);
+    entry->waiter = replay->turn;
     return missing;
 }
 
@@ -79,13 +87,13 @@ static size_t replay_request(Replay *replay, const Place *place, const WarpTrace
     uint32_t number = warp->items[at].site;
     AccessKind kind = replay->traffic->launch->kernel->code->sites.items[number]->kind;
     SiteTraffic *site = &replay->traffic->sites[number];
-    bool waits = replay->skips_l1[number],
+    bool skips_l1 = replay->facts[number].skips_l1, waits = skips_l1,
          overflows_l2 = replay->traffic->footprint > card->l2_bytes_held;
     size_t end = at;
     do {
         const LineAccess *access = &warp->items[end];
         unsigned onward = access->sectors;
-        if (is_local_line(access->line) || (kind == ACCESS_READ && !replay->skips_l1[number])) {
+        if (is_local_line(access->line) || (kind == ACCESS_READ && !skips_l1)) {
             uint64_t line = access->line + (is_local_line(access->line) ? locals : 0);
             unsigned missing = look_up(replay, line, access->sectors, &waits);
             if (kind == ACCESS_READ) onward = missing;
@@ -106,16 +114,24 @@ static size_t replay_request(Replay *replay, const Place *place, const WarpTrace
     return end;
 }
 
-// Each warp goes on until its code jumps back. Returns whether the block has more to do.
+static bool ends_turn(const Replay *replay, uint32_t site, uint32_t next) {
+    return next <= site ||
+           replay->facts[next].barriers_before != replay->facts[site].barriers_before;
+}
+
+// Each warp goes on until its code jumps back or comes to a barrier. Returns whether the block has
+// more to do.
 static bool take_turns(Replay *replay, Place *place, uint64_t place_number) {
     bool has_more = false;
     for (size_t w = 0; w < place->block->warp_count; w++) {
         const WarpTrace *warp = &place->block->warps[w];
         uint64_t locals = (place_number * MAX_WARPS + w) << 32;
         size_t *at = &place->next[w];
-        for (int64_t last = -1; *at < warp->count && warp->items[*at].site > last;) {
-            last = warp->items[*at].site;
+        replay->turn++;
+        while (*at < warp->count) {
+            uint32_t site = warp->items[*at].site;
             *at = replay_request(replay, place, warp, *at, locals);
+            if (*at < warp->count && ends_turn(replay, site, warp->items[*at].site)) break;
         }
         has_more |= *at < warp->count;
     }
@@ -180,9 +196,14 @@ static void scale_to_launch(const Card *card, SiteTraffic *site, const Counts *c
 
 void replay_multiprocessor(Traffic *traffic) {
     const KernelCode *code = traffic->launch->kernel->code;
-    Replay replay = {traffic, .skips_l1 = alloc_zeroed(code->sites.count + 1, sizeof(bool))};
-    for (size_t i = 0; i < code->sites.count; i++)
-        replay.skips_l1[i] = skips_l1(code->sites.items[i]->in);
+    Replay replay = {traffic, .facts = alloc_zeroed(code->sites.count + 1, sizeof(SiteFacts))};
+    LIST_EACH(routine, code->routines) {
+        const Step *steps = (*routine)->steps;
+        for (const Step *step = steps; step < steps + (*routine)->function->code.count; step++)
+            if (step->site)
+                replay.facts[step->site->number] =
+                    (SiteFacts){skips_l1(step->in), step->barriers_before};
+    }
     LIST(const BlockTrace *) blocks = {0};
     LIST_EACH(block, traffic->trace->blocks)
         if (block->roles & 1 << ON_MULTIPROCESSOR) LIST_PUSH(blocks, block);
@@ -190,7 +211,7 @@ void replay_multiprocessor(Traffic *traffic) {
     for (size_t i = 0; i < code->sites.count; i++)
         scale_to_launch(traffic->card, &traffic->sites[i], &traffic->trace->sites[i].counts);
     free(blocks.items);
-    free(replay.skips_l1);
+    free(replay.facts);
     line_table_free(&replay.l1);
     line_table_free(&replay.l2);
 }

@@ -12,7 +12,7 @@ typedef struct {
         uint64_t nibbles; // the sectors of 16 lines in a row
     };
     uint32_t owner;
-    uint16_t sectors;
+    uint16_t sectors, waiter;
 } LineEntry;
 
 // Empty when zeroed.

@@ -65,6 +65,10 @@ class Limits(unittest.TestCase):
         [launch] = self.launches("sweeps")
         self.assertAlmostEqual(launch["dram_read_bytes"] / MIB, 3 * 64, delta=16)
 
+    def test_a_tree_waits_for_dram_once_and_not_in_each_round(self):
+        [launch] = self.launches("tree")
+        self.assertLess(launch["busy_ms"]["latency"], 3 * launch["busy_ms"]["dram"])
+
     def test_integer_atomics_on_one_address_are_merged_and_floats_are_not(self):
         floats, integers = self.launches("atomics")
         self.assertGreater(floats["estimated_ms"], 20 * integers["estimated_ms"])

@@ -45,6 +45,14 @@ __global__ void sweeps(const float *in, float *out, int rounds) {
     out[X] = sum;
 }
 
+__global__ void tree(float *values) {
+    values[X] *= 2;
+    for (int half = blockDim.x / 2; half; half /= 2) {
+        __syncthreads();
+        if (threadIdx.x < half) values[X] += values[X + half];
+    }
+}
+
 __global__ void one_address(float *out) {
     atomicAdd(out, 1.0f);
 }
@@ -102,6 +110,7 @@ int main(int, char **argv) {
     if (is("doubles")) doubles<<<8192, 256>>>(out, 512);
     if (is("two_costs")) two_costs<<<8192, 256>>>(out, 3, 64);
     if (is("sweeps")) sweeps<<<1024, 256>>>(in, out, 3);
+    if (is("tree")) tree<<<N / 512, 512>>>(in);
     if (is("atomics")) one_address<<<1024, 256>>>(out), merged<<<1024, 256>>>((int *)out);
     if (is("gather"))
         for (unsigned words : {1 << 12, 1 << 20, N + 0}) gather<<<2048, 256>>>(in, out, words - 1);
