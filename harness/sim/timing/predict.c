@@ -75,7 +75,8 @@ Prediction predict(const Workload *workload) {
     double slowest_ns = warp_ns * workload->slowest_in_grid;
     time.latency = fmax(ceil(workload->blocks / wave) * block_ns, slowest_ns);
     time.busy[ON_ATOMICS] += closing_ns;
-    time.ns = fmax(fmax(full_ns + rest_ns + closing_ns, slowest_ns), time.starting);
+    time.waves = full_ns + rest_ns + closing_ns;
+    time.ns = fmax(fmax(time.waves, slowest_ns), time.starting);
     // DRAM and the pipes are idle while the first loads are on their way.
     if (waves > 0) time.ns += chain.shortest_ns;
     double places = card->multiprocessors * card->resident_threads / WARP_SIZE;

@@ -125,7 +125,7 @@ Duration time_of_kernel(const Launch *launch, const LaunchResult *result, BlockN
 
     double filled = fmin(1, workload.blocks / workload.resident_blocks / card->multiprocessors);
     Duration taken =
-        duration(ENGINE_COMPUTE, launch_ns, fmin(fmax(busy, filled * time.ns), time.ns));
+        duration(ENGINE_COMPUTE, launch_ns, fmin(fmax(busy, filled * time.waves), time.ns));
     taken.total_ms = (launch_ns + time.ns) / 1e6;
     workload_free(&workload);
     return taken;

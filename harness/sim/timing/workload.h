@@ -54,6 +54,7 @@ typedef struct {
 // What comes of it, in nanoseconds. Launching is not included.
 typedef struct {
     double ns;
+    double waves; // the same, if no warp were slower than the rest
     double busy[RESOURCE_COUNT];
     double latency;  // if no warp ever had to queue
     double starting; // of the blocks
