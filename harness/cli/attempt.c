@@ -123,6 +123,8 @@ void attempt_build(Attempt *attempt) {
                     .deliver = take_one,
                     .context = &builds,
                     .workers = attempt->alone ? worker_count() : 1});
+    if (attempt->baseline.ptxas_log && variable("SANDBOX"))
+        attempt->baseline.ptxas_log = visible_in_sandbox(attempt->baseline.ptxas_log);
     if (attempt->baseline.path && variable("SANDBOX"))
         attempt->baseline.path = visible_in_sandbox(attempt->baseline.path);
 }
@@ -187,6 +189,7 @@ static JudgeRequest request_for(const Attempt *attempt, int64_t seed) {
     request.gpu_too_old = gpu_is_too_old(&attempt->judge.specification);
     request.gpu_runner = for_judge(attempt->gpu.path);
     request.baseline_runner = for_judge(attempt->baseline.path);
+    request.baseline_ptxas_log = for_judge(attempt->baseline.ptxas_log);
     request.gpu_lock = for_judge(variable("GPU_LOCK") ? variable("GPU_LOCK")
                                                       : str("%s/gpu.lock", toolchain()->build));
     request.runner_prefix = sandbox_prefix("run");

@@ -178,7 +178,8 @@ void stage_one_case(Session *session, StageReport *report) {
 }
 
 void stage_baseline(Session *session, StageReport *report) {
-    if (open_simulator(session, session->request->baseline_runner, NULL, report) &&
+    if (open_simulator(session, session->request->baseline_runner,
+                       session->request->baseline_ptxas_log, report) &&
         passes(session, simulated_case_count(), report)) {
         report->costs = costs_of_case(session);
     }

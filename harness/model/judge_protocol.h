@@ -35,7 +35,7 @@ typedef struct {
     const char *gpu_runner; // given only if there is a usable GPU
     // Where the baseline is the skeleton: its runner for the GPU if there is a `gpu_runner`, and
     // else for the simulator, which only the estimate needs.
-    const char *baseline_runner;
+    const char *baseline_runner, *baseline_ptxas_log;
     Names runner_prefix, gpu_runner_prefix; // words to put before a runner
 
     uint64_t seed;

@@ -61,7 +61,8 @@ void stage_estimate(Session *session, StageReport *report) {
 }
 
 static void stage_skeleton_estimate(Session *session, StageReport *report) {
-    probe_timed_case(session, session->request->baseline_runner, NULL, report);
+    probe_timed_case(session, session->request->baseline_runner,
+                     session->request->baseline_ptxas_log, report);
 }
 
 static void stage_sizing(Session *session, StageReport *report) {

@@ -101,7 +101,9 @@ function remedyItem(first, launch) {
 
 function limitsCard(launch) {
   const { occupancy, remedies = [] } = launch;
-  const worthwhile = remedies.filter((remedy) => remedy.saves_ms >= WORTH_TRYING * launch.estimated_ms);
+  // An exercise's small case cannot fill a GPU, whatever the answer does.
+  const worthwhile = remedies.filter((remedy) => remedy.saves_ms >= WORTH_TRYING * launch.estimated_ms &&
+    !(exercise && remedy.kind === "more-blocks"));
   const isCapped = occupancy.theoretical < 1 || occupancy.limited_by === "grid";
   const isResource = !["latency", "launch"].includes(launch.limited_by);
   return html("article.card.limits",

@@ -120,16 +120,21 @@ const totalsCard = () =>
 
 function sections() {
   const { timeline = [], launches = [] } = profile, gpu = profile.estimated_for;
-  const limits = limitsCards(launches);
+  const cards = limitsCards(launches);
+  const limits = cards.length > 0 && section("limits", "What limits each kernel",
+    `Estimated by the time model${gpu ? ` (${gpu})` : ""}, not measured.` +
+      (exercise ? " This is the exercise's small case; make profile has the real size." : ""), cards);
+  // With nothing wrong, what would save most comes before advice on single lines.
+  const limitsLead = !exercise && findings.every(({ severity }) => severity === "advice") &&
+    launches.some((launch) => launch.estimated_ms > 2 * launch.estimated_fixed_ms);
   return [
     exercise && html("div.gates", ["correct", "technique", "speed"].map(gateCard)),
+    limitsLead && limits,
     findings.length > 0 && section("findings", "Findings", null, findingsList()),
     sourceFiles.size > 0 && section("source", "Source",
       profile.lines?.length > 0 && "Choose a line to see what it costs, and where one warp's " +
         "lanes point. The arrow keys step from line to line.", sourceExplorer()),
-    limits.length > 0 && section("limits", "What limits each kernel",
-      `Estimated by the time model${gpu ? ` (${gpu})` : ""}, not measured.` +
-        (exercise ? " This is the exercise's small case; make profile has the real size." : ""), limits),
+    !limitsLead && limits,
     timeline.length > 1 && section("timeline", "Timeline",
       `Estimated by the time model${gpu ? ` (${gpu})` : ""}, not measured.`,
       html("div.card", timelinePicture(timeline))),

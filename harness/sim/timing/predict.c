@@ -12,8 +12,7 @@ static const double SPREAD = 0.75; // each doubling of the resident blocks hides
 // A block that never has to queue.
 typedef struct {
     double ns;
-    double
-        parts; // that go their own way: its warps drift apart only in a long loop between barriers
+    double parts; // that go their own way
 } LoneBlock;
 
 static double wave_ns(const Workload *workload, const double *busy, double blocks_each,
@@ -50,6 +49,11 @@ static double barriers_each(const Workload *workload) {
     return runs / workload->blocks / workload->warps_per_block;
 }
 
+bool warps_drift(const Workload *workload) {
+    Chain chain = chain_of(workload);
+    return chain.ns > ROUNDS_TO_DRIFT * chain.shortest_ns * fmax(1, barriers_each(workload));
+}
+
 Prediction predict(const Workload *workload) {
     const Card *card = workload->traffic.card;
     Prediction time = {.starting = workload->blocks * card->block};
@@ -61,8 +65,7 @@ Prediction predict(const Workload *workload) {
     // A block keeps its place until its last warp has ended.
     double block_ns =
         card->block_latency + warp_ns * (workload->has_barriers ? 1 : workload->slowest_in_block);
-    bool drifts = chain.ns > ROUNDS_TO_DRIFT * chain.shortest_ns * fmax(1, barriers_each(workload));
-    LoneBlock block = {block_ns, drifts ? sqrt(workload->warps_per_block) : 1};
+    LoneBlock block = {block_ns, workload->warps_drift ? sqrt(workload->warps_per_block) : 1};
     double wave = workload->resident_blocks * card->multiprocessors;
     double waves = floor(workload->blocks / wave), rest = workload->blocks - waves * wave;
     double closing_ns = closing_atomics_ns(workload);

@@ -32,6 +32,7 @@ static void make_plain(StepLoad *load, const Card *card, double slots) {
     scale_arithmetic(load, 0);
     load->ns[ON_ISSUE] = load->runs * slots * card->float_arithmetic.ns;
     load->latency = slots * card->float_arithmetic.latency;
+    if (is_division(load->lowered.kind)) load->lowered.kind = WORK_OF_FLOAT;
 }
 
 static void coalesce(StepLoad *load, Context c) {
@@ -85,11 +86,12 @@ static void use_floats(StepLoad *load, Context c) {
         make_plain(load, c.card, 0);
     else if (is_double_work(kind)) // expf and its like need a third of the terms
         make_plain(load, c.card, is_division(kind) ? 10 : load->lowered.is_term ? 1.0 / 3 : 1);
+    if (is_double_work(kind) && is_division(kind)) load->lowered.kind = WORK_OF_FLOAT_DIVISION;
 }
 
 static void avoid_division(StepLoad *load, Context c) {
-    // One of doubles is first to become one of floats.
-    if (is_division(load->lowered.kind) && !load->ns[ON_DOUBLE]) make_plain(load, c.card, 2);
+    if (is_division(load->lowered.kind) && !is_double_work(load->lowered.kind))
+        make_plain(load, c.card, 2);
 }
 
 static void fill_lanes(StepLoad *load, Context c) {

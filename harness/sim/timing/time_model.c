@@ -115,6 +115,7 @@ Duration time_of_kernel(const Launch *launch, const LaunchResult *result, BlockN
     *analysis = (Analysis){0};
     Workload workload = workload_of(launch, result, MAX(fit.blocks, 1), analysis);
     workload.registers = block.registers;
+    workload.warps_drift = warps_drift(&workload);
     Prediction time = predict(&workload);
     double busy = name_limit(&workload, &time, analysis);
     analysis->occupancy = occupancy_of(&workload, fit, time.achieved_occupancy);

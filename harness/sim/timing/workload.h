@@ -48,7 +48,7 @@ typedef struct {
     double dram_latency;
     double loads_at_once; // 1, but for a change that is being tried
     double shared_reuse;  // bytes loaded from shared memory for each one stored
-    bool has_barriers, waits;
+    bool has_barriers, waits, warps_drift;
 } Workload;
 
 // What comes of it, in nanoseconds. Launching is not included.
@@ -73,6 +73,9 @@ typedef struct {
 } Chain;
 Chain chain_of(const Workload *workload);
 
+// A block's warps drift apart only in a long loop between barriers. That is settled once, or a
+// change that is being tried could tip it, and seem to save much.
+bool warps_drift(const Workload *workload);
 Prediction predict(const Workload *workload);
 void find_remedies(const Workload *workload, const Prediction *now, Analysis *analysis);
 

@@ -134,6 +134,10 @@ class Command(unittest.TestCase):
             self.assertNotEqual(result.returncode, 0)
             self.assertIn(reason, result.stderr)
 
+    def test_a_skeleton_is_as_fast_as_itself(self):
+        check = make_json("check", CH="11.3", FROM="skeleton", BACKEND="sim")
+        self.assertIn("about 1× the skeleton", check.json["exercises"][0]["summaries"]["speed"])
+
     def test_the_speed_line_is_the_same_on_every_run(self):
         checks = [make_json("check", CH="08.2", FROM="solutions", BACKEND="sim") for _ in range(2)]
         first, second = (check.json["exercises"][0] for check in checks)
