@@ -9,7 +9,7 @@
 enum { MAX_BUFFERS = 8192, HUGE_PAGE = 2 << 20 };
 // What a probe may really hold: in buffers that the check fills, and in ones on the host, which the
 // answer will copy.
-enum { MOST_FILLED_BYTES = 50 << 20, MOST_HOST_BYTES = 200 << 20 };
+enum { MOST_FILLED_BYTES = 50 << 20, MOST_HOST_BYTES = 200 << 20, MOST_PINNED_BYTES = 256 << 20 };
 enum { MOST_EXPECTED_BYTES = 300 << 20 };
 #define LARGEST_BUFFER 0x1p34
 
@@ -98,8 +98,8 @@ static void tally_buffer(Session *session, const Buffer *buffer) {
     if (buffer->place != ON_DEVICE) tally->host_bytes += bytes;
     if ((session->mode == MODE_TIMED && tally->buffer_bytes > session->room_bytes) ||
         (kind == CASE_FILLED_PROBE && tally->buffer_bytes > MOST_FILLED_BYTES) ||
-        (kind == CASE_PROBE && !session->now.numbered.copies_nothing &&
-         tally->host_bytes > MOST_HOST_BYTES) ||
+        (kind == CASE_PROBE && buffer->place != ON_DEVICE && !session->now.numbered.copies_nothing &&
+         tally->host_bytes > (buffer->place == PINNED ? MOST_PINNED_BYTES : MOST_HOST_BYTES)) ||
         (session->now.numbered.compares_values && written && bytes > MOST_EXPECTED_BYTES)) {
         case_stop(session, CASE_TOO_LARGE);
     }

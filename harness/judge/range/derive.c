@@ -229,7 +229,8 @@ static void add_probes(NumberedCases *cases) {
             add(cases, (NumberedCase){.shape = long_usual, CASE_PROBE});
     }
     // With one size least, as in a product whose `inner` is 1, blocks are many and yet short.
-    for (int least = 0; least < CASE_SIZES; least++) {
+    // Where a product is limited, the probes above are like that already.
+    for (int least = 0; least < CASE_SIZES && !exercise.range.products[0].sizes; least++) {
         Case flat = smallest;
         for (int size = 0; size < CASE_SIZES; size++)
             if (size != least && top(size)) flat = raised(flat, size, INFINITY);

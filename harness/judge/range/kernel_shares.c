@@ -92,7 +92,9 @@ static bool all_are_steady(const KernelShares *shares) {
 
 Laggard find_laggard(const KernelShares *shares, const Session *session) {
     if (!is_comparable(shares, session)) return (Laggard){0};
-    for (ShareKind kind = 0; kind < SHARE_KINDS; kind++) {
+    // A lone kernel's loads are all the loads, which shortfall.c holds to what the task takes.
+    ShareKind last = shares->kernels.count > 1 ? SHARE_LOADED : SHARE_STORED;
+    for (ShareKind kind = 0; kind <= last; kind++) {
         LIST_EACH(share, shares->kernels) {
             double least = share->least[kind], most = share->most[kind];
             if (least < smallest_share || most > steady * least) continue;
