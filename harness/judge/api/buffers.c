@@ -98,7 +98,8 @@ static void tally_buffer(Session *session, const Buffer *buffer) {
     if (buffer->place != ON_DEVICE) tally->host_bytes += bytes;
     if ((session->mode == MODE_TIMED && tally->buffer_bytes > session->room_bytes) ||
         (kind == CASE_FILLED_PROBE && tally->buffer_bytes > MOST_FILLED_BYTES) ||
-        (kind == CASE_PROBE && buffer->place != ON_DEVICE && !session->now.numbered.copies_nothing &&
+        (kind == CASE_PROBE && buffer->place != ON_DEVICE &&
+         !session->now.numbered.copies_nothing &&
          tally->host_bytes > (buffer->place == PINNED ? MOST_PINNED_BYTES : MOST_HOST_BYTES)) ||
         (session->now.numbered.compares_values && written && bytes > MOST_EXPECTED_BYTES)) {
         case_stop(session, CASE_TOO_LARGE);

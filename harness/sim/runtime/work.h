@@ -25,8 +25,9 @@ typedef struct {
     const char *name; // of the kernel, or of the runtime function
     SourceLine at;
     size_t bytes;
-    bool may_overlap; // a copy from or to pinned memory
-    bool seems_done;  // an upload by cudaMemcpy, which returns once the bytes are on their way
+    bool may_overlap;  // a copy from or to pinned memory
+    bool seems_done;   // an upload by cudaMemcpy, which returns once the bytes are on their way
+    bool brings_doubt; // it downloads what a sample left wrong, for the host to see once it waits
     bool in_graph, shares_atomics_with_host;
     bool signals_host;       // with a fence and a flag, so that the host need not wait for its end
     SourceLine idle_wait_at; // as its stream has it

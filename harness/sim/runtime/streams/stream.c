@@ -117,11 +117,16 @@ static void compare_with_unordered(Work *work, const Clock *before) {
     }
 }
 
+static void show_to_host(const Work *work) {
+    pages_unwatch(work);
+    if (work->brings_doubt) findings_doubt(true);
+}
+
 static void retire(Stream *stream, uint64_t last_tick) {
     Work **pending = stream->pending.items;
     size_t done = 0;
     for (; done < stream->pending.count && pending[done]->tick <= last_tick; done++) {
-        pages_unwatch(pending[done]);
+        show_to_host(pending[done]);
         work_free(pending[done]);
     }
     stream->pending.count -= done;
@@ -175,7 +180,7 @@ void unwatch_before(const Clock *clock) {
         const Stream *stream = streams.items[i];
         for (size_t j = 0; j < stream->pending.count; j++) {
             if (stream->pending.items[j]->tick <= tick_of(clock, i))
-                pages_unwatch(stream->pending.items[j]);
+                show_to_host(stream->pending.items[j]);
         }
     }
 }

@@ -216,7 +216,8 @@ static void move_rows(Work *work, const End *to, const End *from, struct cudaExt
     if (on_host) download_end();
     if (has_managed) managed_take_back();
     if (is_uncertain && to->allocation) to->allocation->uncertain = true;
-    if (is_uncertain && !is_device_only(to) && !steering.harness_mode) findings_doubt(true);
+    work->brings_doubt = is_uncertain && !is_device_only(to) && !steering.harness_mode;
+    if (work->brings_doubt && !work->may_overlap) findings_doubt(true);
 }
 
 static void warn_if_never_written(const End *from) {
