@@ -49,7 +49,7 @@ bool names_predicate(const Parser *parser, Token name) {
 
 // From compute capability 8.0 on, groups of several warps meet in shared memory of the driver's.
 static Variable *reserved_shared(PtxModule *module) {
-    static const char symbol[] = "reserved for cooperative groups";
+    static const char symbol[] = "scratch_of_cooperative_groups";
     Variable *variable = ptx_variable(module, symbol);
     if (variable) return variable;
     variable = arena_zeroed(&module->arena, sizeof *variable);
