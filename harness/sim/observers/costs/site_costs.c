@@ -96,7 +96,8 @@ static Price price_request(Costs *costs, const Request *request, uint32_t phase)
 // Keeps the request for the pictures, if no other of this instruction was worse.
 static Price appraise(Costs *costs, const Request *request, uint32_t phase) {
     Space space = request->region->space;
-    uint8_t requests = request->site->merged.requests;
+    uint8_t requests =
+        request->site->in->mode == MODE_MBARRIER ? 0 : request->site->merged.requests;
     if (!requests || (space != SPACE_GLOBAL && space != SPACE_SHARED && space != SPACE_CONST))
         return (Price){0};
     Price price = price_request(costs, request, phase);
@@ -178,6 +179,8 @@ static void charge(Counts *counts, const Kernel *kernel, const Site *site, const
              requests = sum->requests * site->merged.requests;
     bool is_store = site->kind == ACCESS_WRITE, is_shared = sum->space == SPACE_SHARED;
     if (sum->space == SPACE_PARAM || sum->space == SPACE_ARGUMENT) return;
+    if (site->in->mode == MODE_MBARRIER)
+        return; // the hardware's own, and no atomic of the program's
     if (site->in->opcode == OP_TEX) {
         of[TEXTURE_REQUESTS] += sum->requests;
         of[TEXTURE_FETCHES] += sum->lanes;
