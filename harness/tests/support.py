@@ -93,6 +93,7 @@ class Program:
         recipe += " -cudart none -g -O0"
         if not any("sanitize" in flag for flag in (*flags, *link)):  # as `make run` sees host loads
             recipe += " -Xcompiler -fsanitize=thread,--param=tsan-instrument-func-entry-exit=0"
+            recipe += ",-fno-plt"
             link = (*link, "-Wl,--wrap=memcmp")
         objects = []
         for index, file in enumerate(files):

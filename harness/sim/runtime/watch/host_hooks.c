@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "os/call_sites.h"
 #include "os/symbols.h"
 #include "sim/control.h"
 #include "sim/runtime/call.h"
@@ -13,9 +14,25 @@
     SIM_EXPORT type hook_##name parameters __asm__("__tsan_" #name);                               \
     type hook_##name parameters
 
-static inline void look(HostAccess how, const volatile uint8_t *address, size_t size) {
-    if (host_has_gaps && size && *address == gap_pattern_at((uintptr_t)address))
-        host_accesses(how, (uintptr_t)address, size);
+// The calls treble the time of a loop over vectors. So while there are no gaps, busy ones are
+// switched off.
+enum { CALLS_BEFORE_SKIPPING = 500000 };
+static bool may_skip = true;
+static uint32_t idle_calls;
+
+void host_hooks_wake(void) {
+    os_restore_calls();
+    idle_calls = 0;
+}
+
+__attribute__((always_inline)) static inline void
+look(HostAccess how, const volatile uint8_t *address, size_t size) {
+    if (host_has_gaps) {
+        if (size && *address == gap_pattern_at((uintptr_t)address))
+            host_accesses(how, (uintptr_t)address, size);
+    } else if (may_skip && ++idle_calls > CALLS_BEFORE_SKIPPING) {
+        may_skip = os_skip_call(__builtin_return_address(0));
+    }
 }
 
 // A store of four bytes or more shows by itself, since the pattern is gone afterwards.
@@ -24,7 +41,7 @@ static inline void look(HostAccess how, const volatile uint8_t *address, size_t 
         look(HOST_LOADS, address, size);                                                           \
     }                                                                                              \
     HOOK(void, write##size, (void *address)) {                                                     \
-        if ((size) < 4) look(HOST_REPLACES, address, size);                                        \
+        look(HOST_REPLACES, address, (size) < 4 ? (size) : 0);                                     \
     }
 
 #define UPDATE(bits, name)                                                                         \
@@ -52,8 +69,9 @@ static inline void look(HostAccess how, const volatile uint8_t *address, size_t 
         return __atomic_exchange_n(at, value, __ATOMIC_SEQ_CST);                                   \
     }                                                                                              \
     UPDATE(bits, add)                                                                              \
-    UPDATE(bits, sub) UPDATE(bits, and) UPDATE(bits, or) UPDATE(bits, xor) UPDATE(bits, nand)      \
-        SWAP(bits, strong) SWAP(bits, weak)
+    UPDATE(bits, sub)                                                                              \
+    UPDATE(bits, and)                                                                              \
+    UPDATE(bits, or) UPDATE(bits, xor) UPDATE(bits, nand) SWAP(bits, strong) SWAP(bits, weak)
 
 // clang-format off
 // NOLINTBEGIN(readability-non-const-parameter)
@@ -86,6 +104,8 @@ int wrapped_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     if (host_has_hooks && !call_name()) { // our own threads start within a launch
         LOCKED_CALL();
         managed_stop_watching();
+        may_skip = false;
+        host_hooks_wake();
     }
     return real(thread, attributes, start, data);
 }

@@ -92,6 +92,7 @@ void download_end(void) {
     EACH_GAP(at, range, 0, range->size, 1) * byte_at(range, at) =
         gap_pattern_at(range->address + at);
     host_has_gaps = true;
+    host_hooks_wake();
 }
 
 // Managed memory goes by whole words: one byte holds the pattern by chance too often.
@@ -123,6 +124,7 @@ void watch_managed(Allocation *allocation) {
         written_fill(range->written, size, allocation->size - size, true);
         for (size_t at = 0; at < size; at += WORD) *word_at(range, at) = GAP_PATTERN;
         host_has_gaps = true;
+        host_hooks_wake();
         return;
     }
 }

@@ -22,6 +22,7 @@ static inline uint8_t gap_pattern_at(uint64_t address) {
 }
 
 bool host_reads_are_seen(void);
+void host_hooks_wake(void); // for when gaps appear
 
 // A copy is about to bring `span` bytes of `from` to the host. Returns the bits in which to note
 // which of the host's bytes are written, or NULL if it is of no interest.
