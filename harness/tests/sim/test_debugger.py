@@ -110,6 +110,14 @@ class Manual(unittest.TestCase):
             self.assertIn(flowed(" ".join(quoted)), flowed(reply), command)
 
 
+class MissingBarrier(unittest.TestCase):
+    def test_it_stops_at_the_race_and_not_at_the_unwritten_slot(self):
+        file = "chapters/05-shared-memory/examples/ranks.cu"
+        stop, _ = debug(["run"], FILE=file, NVCCFLAGS="-DFORGET_BARRIER").replies
+        self.assertIn("error: race", stop)
+        self.assertNotIn("uninitialized", stop)
+
+
 class Exercise(unittest.TestCase):
     def test_a_failing_check_prints_a_command_that_stops_at_the_error(self):
         answer = "solutions/01-host-and-device/1-vector-add/wrong/no_guard.cu"

@@ -22,6 +22,9 @@ Origin unwritten_origin(Suspects *suspects, const Request *request, int lane, si
     if (index == suspects->regions.count && index <= UINT16_MAX)
         LIST_PUSH(suspects->regions, *request->region);
     return (Origin){ODD_UNWRITTEN,
+                    .may_be_early = request->region->array && !suspects->has_met &&
+                                    request->site->kind == ACCESS_READ &&
+                                    request->warp + 1 < request->warp->block->warps_end,
                     .region = (uint16_t)MIN(index, UINT16_MAX),
                     .thread = request->warp->first_thread + (uint32_t)lane,
                     .byte = byte_in_region(request->region, lane, offset),
@@ -162,7 +165,8 @@ static void report(Suspects *suspects, bool launch_has_ended) {
     static const char *const labels[] = {"it is stored here", "it decides a branch here",
                                          "it is part of an address here", "it is printed here"};
     LIST_EACH(misuse, suspects->misuses) {
-        if (misuse->is_reported || (misuse->copied_to && !launch_has_ended)) continue;
+        bool must_wait = misuse->copied_to || misuse->origin.may_be_early;
+        if (misuse->is_reported || (must_wait && !launch_has_ended)) continue;
         misuse->is_reported = true;
         const Origin *origin = &misuse->origin;
         const Region *region =

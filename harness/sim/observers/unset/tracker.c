@@ -6,9 +6,10 @@
 
 #include "sim/memory/written.h"
 #include "sim/observers/unset/gaps.h"
+#include "sim/observers/unset/snapshot.h"
 #include "sim/observers/unset/unset.h"
 
-enum { SPAN_WORTH_A_GLANCE = 512, TABLE_BITS = 14, WORD_BYTES = 4 };
+enum { TABLE_BITS = 14, WORD_BYTES = 4 };
 
 typedef struct {
     bool is_followed;
@@ -32,6 +33,7 @@ typedef struct {
     LIST(WarpMarks) warps; // by the block's slot, and then the warp's index
     StoredMark *table;     // NULL until a mark is stored
     LIST(UnsetByte) unset_bytes;
+    Snapshot snapshot;
 } Tracker;
 
 static void *begin(Worker *worker) {
@@ -60,6 +62,8 @@ static FrameMarks *start_following(Tracker *tracker, Warp *warp, const Frame *fr
 
 static void on_block_start(void *state, Block *block) {
     Tracker *tracker = state;
+    tracker->snapshot.holds_for = NULL;
+    tracker->suspects.has_met = false;
     while (tracker->warps.count < (size_t)(block->slot + 1) * block->worker->warps_per_block)
         LIST_PUSH(tracker->warps, (WarpMarks){0});
     for (const Warp *warp = block->warps; warp < block->warps_end; warp++) {
@@ -71,6 +75,12 @@ static void on_block_start(void *state, Block *block) {
             LIST_EACH(slot, *frame) slot->lanes = 0;
         }
     }
+}
+
+static void on_barrier(void *state, const Opening *opening) {
+    Tracker *tracker = state;
+    tracker->suspects.has_met = true;
+    take_snapshot(&tracker->snapshot, opening->block);
 }
 
 // A stack may move, so its words go by their thread.
@@ -225,30 +235,25 @@ __attribute__((noinline)) static void mark_stores(Tracker *tracker, const Reques
     }
 }
 
-static inline bool is_all_written(const Request *request) {
-    const uint8_t *written = request->region->written;
-    const Shape *shape = request->shape;
-    if (!written || (shape->span <= SPAN_WORTH_A_GLANCE &&
-                     all_written(written, request->offset + (size_t)shape->lowest, shape->span)))
-        return true;
-    uint64_t missing = 0;
-    FOR_EACH_MASK(mask, request) missing |= mask->bits & ~((const uint64_t *)written)[mask->word];
-    return !missing;
-}
-
-static void on_transfer(void *state, const Request *request) {
-    Tracker *tracker = state;
+__attribute__((noinline)) static void check_transfer(Tracker *tracker, const Request *request) {
     if (request->site->kind == ACCESS_WRITE) {
-        if (!request->warp->followers && !tracker->table) return;
         mark_stores(tracker, request);
         report_misuses_for_debugger(&tracker->suspects);
         return;
     }
-    if (!tracker->table && is_all_written(request)) return;
+    if (!tracker->table && is_all_written(&tracker->snapshot, request)) return;
     if (request->site->kind == ACCESS_ATOMIC)
         check_atomics(tracker, request);
     else
         mark_loads(tracker, request);
+}
+
+static void on_transfer(void *state, const Request *request) {
+    const Tracker *tracker = state;
+    bool is_clean = request->site->kind == ACCESS_WRITE
+                        ? !request->warp->followers
+                        : is_known_written(&tracker->snapshot, request);
+    if (!is_clean || tracker->table) check_transfer(state, request);
 }
 
 static void on_odd_value(void *state, Warp *warp, const Frame *frame, const Step *step, Lanes lanes,
@@ -355,6 +360,7 @@ static void release(void *state) {
         free(warp->detours.items);
     }
     free(tracker->warps.items);
+    free(tracker->snapshot.bits);
     free(tracker->table);
     free(tracker->unset_bytes.items);
     free(tracker->suspects.regions.items);
@@ -366,6 +372,7 @@ const Observer unset_observer = {begin,
                                  report,
                                  release,
                                  .on_block_start = on_block_start,
+                                 .on_barrier = on_barrier,
                                  .on_followed_step = on_followed_step,
                                  .on_odd_value = on_odd_value,
                                  .on_transfer = on_transfer,

@@ -23,6 +23,8 @@
 typedef struct {
     OddValue kind;
     bool is_computed; // from the value that arose, and not just a copy of it
+    bool
+        may_be_early; // loaded from shared memory before any barrier, so another warp may yet write
     uint16_t region;  // of unwritten memory, among the tracker's; `byte` is the place in it
     uint32_t thread;
     int64_t byte; // or the lane that a shuffle asked for
@@ -62,6 +64,7 @@ typedef struct {
 
 typedef struct {
     Worker *worker;
+    bool has_met; // the running block, at a barrier
     LIST(Region) regions;
     LIST(Misuse) misuses; // held until the launch ends, since each may be half of a race
 } Suspects;

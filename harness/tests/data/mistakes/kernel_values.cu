@@ -151,6 +151,17 @@ SCENARIO(ok_shuffle_from_outside_the_mask_that_is_dropped) {
     sum_of_some<<<1, 32>>>(zeroed(1), true);
 }
 
+__global__ void columns_of_a_tile(int *y, int rows_in_last_block) {
+    __shared__ int tile[32][33];
+    for (int row = 0; row < (blockIdx.x == 2 ? rows_in_last_block : 32); row++) tile[row][ME] = 1;
+    __syncthreads();
+    y[GLOBAL] = tile[ME][0] + 1; // expect: uninitialized "thread 31 of block 2"
+}
+
+SCENARIO(once_gap_where_earlier_blocks_had_none) {
+    columns_of_a_tile<<<3, 32>>>(zeroed(96), 31);
+}
+
 __global__ void wave(const float *x, float *y, int n, int stored) {
     __shared__ float tile[32];
     if (ME < n) tile[ME] = x[ME];

@@ -1,0 +1,42 @@
+// Says quickly that all the bytes of a load are written, as they nearly always are.
+//
+// Most blocks have written the same bytes of shared memory by their first barrier, and then load
+// the same ones. So those bits are kept, with the loads that were found to lie within them.
+#ifndef SIM_OBSERVERS_UNSET_SNAPSHOT_H
+#define SIM_OBSERVERS_UNSET_SNAPSHOT_H
+
+#include "sim/engine/worker.h"
+
+enum { KNOWN_LOADS = 512 };
+
+typedef struct {
+    const Shape *shape;
+    uint64_t version;
+    size_t offset;
+} KnownLoad;
+
+typedef struct {
+    uint8_t *bits;
+    const uint8_t *holds_for; // the bits of a block that has written at least as much; or NULL
+    bool is_full;
+    KnownLoad known[KNOWN_LOADS];
+} Snapshot;
+
+// For each barrier. Set `holds_for` to NULL when a block starts.
+void take_snapshot(Snapshot *snapshot, const Block *block);
+bool is_all_written(Snapshot *snapshot, const Request *request);
+
+static inline size_t slot_of_load(const Request *request) {
+    return (request->offset / 4 + request->offset / 128 * 5 + request->site->number * 37) %
+           KNOWN_LOADS;
+}
+
+static inline bool is_known_written(const Snapshot *snapshot, const Request *request) {
+    if (request->region->written != snapshot->holds_for) return false;
+    const KnownLoad *known = &snapshot->known[slot_of_load(request)];
+    return snapshot->is_full ||
+           (known->offset == request->offset && known->shape == request->shape &&
+            known->version == request->shape->version);
+}
+
+#endif
