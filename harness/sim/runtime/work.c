@@ -103,6 +103,11 @@ static const char *cause_of(Finding *finding, const Work *earlier, const Work *l
         return "cudaStreamWaitEvent waits only for what has been recorded when it is called. Call "
                "cudaEventRecord first, and cudaStreamWaitEvent after it.";
     }
+    if (later->early_record.at.file && later->early_record.stream == earlier->stream) {
+        finding_point_at(finding, later->early_record.at, "recorded before that work");
+        return "An event stands only for the work that came before it in its stream. Call "
+               "cudaEventRecord after the work that is to be waited for.";
+    }
     if (earlier->in_graph && later->in_graph)
         return "No edge orders these two. Make one depend on the other: in a capture, with "
                "cudaEventRecord and cudaStreamWaitEvent. Two graphs are ordered as any work is.";

@@ -20,6 +20,12 @@ typedef enum {
     WORK_FREE
 } WorkKind;
 
+// An event that was waited for, but was recorded before its stream's latest work.
+typedef struct {
+    SourceLine at;
+    size_t stream;
+} EarlyRecord;
+
 typedef struct {
     WorkKind kind;
     const char *name; // of the kernel, or of the runtime function
@@ -29,8 +35,9 @@ typedef struct {
     bool seems_done;   // an upload by cudaMemcpy, which returns once the bytes are on their way
     bool brings_doubt; // it downloads what a sample left wrong, for the host to see once it waits
     bool in_graph, shares_atomics_with_host;
-    bool signals_host;       // with a fence and a flag, so that the host need not wait for its end
-    SourceLine idle_wait_at; // as its stream has it
+    bool signals_host;        // with a fence and a flag, so that the host need not wait for its end
+    SourceLine idle_wait_at;  // as its stream has it
+    EarlyRecord early_record; // likewise
     bool counted_overlappable, counted_duplex;
     size_t stream;           // the stream's number
     uint64_t tick;           // its place in that stream, from 1

@@ -3,6 +3,7 @@
 
 #include "sim/runtime/streams/capture.h"
 #include "sim/runtime/streams/events.h"
+#include "sim/runtime/watch/page_watch.h"
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags) {
     API_CALL();
@@ -110,6 +111,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     API_CALL();
     Event *marker;
     TRY(resolve_for_host(event, &marker));
+    pages_note_idle_wait(marker->recorded ? (SourceLine){0} : call_origin());
     return count_wait(host_wait(&marker->clock));
 }
 

@@ -26,6 +26,9 @@ static cudaError_t run_record(const Operation *operation, Stream *stream) {
     event->recorded = true;
     event->polled = false;
     event->capture = 0;
+    event->recorder = stream;
+    event->recorder_tick = stream_tick(stream);
+    event->recorded_at = call_origin();
     Stream *waiter = event->waiter;
     if (waiter && waiter != stream && stream_tick(waiter) == event->waiter_tick)
         waiter->idle_wait_at = event->waited_at;
@@ -41,6 +44,9 @@ static cudaError_t run_wait(const Operation *operation, Stream *stream) {
     event->waiter_tick = stream_tick(stream);
     event->waited_at = call_origin();
     stream->idle_wait_at = event->recorded ? (SourceLine){0} : event->waited_at;
+    bool is_early = event->recorder && stream_tick(event->recorder) > event->recorder_tick;
+    stream->early_record =
+        is_early ? (EarlyRecord){event->recorded_at, event->recorder->number} : (EarlyRecord){0};
     return cudaSuccess;
 }
 

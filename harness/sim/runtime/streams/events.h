@@ -12,9 +12,9 @@ typedef struct {
     Clock clock;
     uint64_t capture; // its id, or 0
     Nodes frontier;
-    Stream *waiter; // the last, with how much work it had then
-    uint64_t waiter_tick;
-    SourceLine waited_at;
+    Stream *waiter, *recorder; // the last of each, with how much work it had then
+    uint64_t waiter_tick, recorder_tick;
+    SourceLine waited_at, recorded_at;
 } Event;
 
 cudaError_t event_resolve(cudaEvent_t value, Event **event);

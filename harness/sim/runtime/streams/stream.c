@@ -66,6 +66,7 @@ Stream *stream_create(unsigned flags, int priority) {
     stream->flags = flags;
     stream->priority = priority;
     stream->idle_wait_at = (SourceLine){0};
+    stream->early_record = (EarlyRecord){0};
     return stream;
 }
 
@@ -138,6 +139,7 @@ void stream_submit(Stream *stream, Work *work, Duration duration) {
     work->stream = stream->number;
     work->in_graph = stream->replays > 0;
     work->idle_wait_at = stream->idle_wait_at;
+    work->early_record = stream->early_record;
     work->tick = tick_of(before, stream->number) + 1;
     TimelineSpan span = {(Activity)work->kind, work->name, stream->number, work->bytes,
                          .at = work->at};

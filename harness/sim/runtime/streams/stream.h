@@ -22,6 +22,7 @@ typedef struct {
     Clock clock;              // the end of all that is queued
     LIST(Work *) pending;     // what the host has not waited for, oldest first
     SourceLine idle_wait_at;  // its last cudaStreamWaitEvent, if that came before the record
+    EarlyRecord early_record; // of the event of that wait
     int replays;              // graphs that are giving it work now
     Allocation *grid_barrier; // for its cooperative launches
     struct Capture *capture;  // that it is part of, or NULL

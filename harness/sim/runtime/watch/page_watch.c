@@ -18,6 +18,7 @@ typedef struct {
 
 static LIST(Watch) watches;
 static bool all_armed = true;
+static SourceLine idle_wait_at;
 static int steps_left = MAX_STEPS; // a step costs two signals, so a run gets only so many
 static _Thread_local uint64_t readable_page;
 static _Thread_local bool stepping;
@@ -138,7 +139,17 @@ void pages_close(void) {
 
 typedef void Reporter(const Work *work, const Touch *touch, uint64_t address);
 
+void pages_note_idle_wait(SourceLine at) {
+    idle_wait_at = at;
+}
+
 static void advise_waiting(Finding *finding, const Work *work) {
+    if (idle_wait_at.file && idle_wait_at.line > work->at.line) {
+        finding_point_at(finding, idle_wait_at, "waits before the event is recorded");
+        text_add(&finding->cause, "An event that has not been recorded is not waited for. Call "
+                                  "cudaEventRecord after the work, and then cudaEventSynchronize.");
+        return;
+    }
     text_add(&finding->cause,
              "%s returns before the work is done. Wait first, with %s or an event.",
              work->kind == WORK_KERNEL ? "A launch" : "An asynchronous call",

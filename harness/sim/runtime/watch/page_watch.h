@@ -15,6 +15,8 @@ bool pages_are_watched(void);
 void pages_judge_range(uint64_t address, size_t size, bool is_store);
 // The same for a result that a function has just handed back to its caller.
 void pages_judge_result(uint64_t address, size_t size);
+// The host's last wait for an event, if that was never recorded; else no line.
+void pages_note_idle_wait(SourceLine at);
 // To be called whenever control goes back to the program.
 void pages_close(void);
 

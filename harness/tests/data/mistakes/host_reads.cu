@@ -64,6 +64,19 @@ SCENARIO(once_every_other_element) {
     CHECK(sum == 32);
 }
 
+static int sum_of(const std::vector<int> &values) {
+    int sum = 0;
+    for (int value : values) sum += value; // expect: uninitialized
+    return sum;
+}
+
+SCENARIO(once_gap_in_code_that_has_long_run_without_any) {
+    int *y = unwritten(64);
+    CHECK(sum_of(std::vector<int>(1000000, 1)) == 1000000);
+    fill<<<1, 32>>>(y, 64, 2);
+    CHECK(sum_of(fetched(y, 64)) == 32);
+}
+
 SCENARIO(once_gaps_that_are_compared) {
     int *y = unwritten(64), want[64] = {1, 0, 1};
     fill<<<1, 2>>>(y, 64, 2);
@@ -178,4 +191,24 @@ SCENARIO(ok_host_that_polls_a_flag) {
     answer_then_signal<<<1, 1>>>(mailbox);
     while (!mailbox[0]) {}
     CHECK(mailbox[1] == 42);
+}
+
+SCENARIO(once_host_that_waits_before_the_record) {
+    int *y = managed(32);
+    cudaEvent_t done;
+    cudaEventCreate(&done);
+    fill<<<1, 32>>>(y, 32, 1);
+    cudaEventSynchronize(done); // expect: unsynchronized "has not been recorded"
+    CHECK(y[0] == 1);
+}
+
+SCENARIO(once_record_before_the_work) {
+    int *y = zeroed(32);
+    cudaStream_t first, second;
+    cudaEvent_t done;
+    cudaStreamCreate(&first), cudaStreamCreate(&second), cudaEventCreate(&done);
+    cudaEventRecord(done, first); // expect: unsynchronized "after the work"
+    fill<<<1, 32, 0, first>>>(y, 32, 1);
+    cudaStreamWaitEvent(second, done);
+    add_up<<<1, 32, 0, second>>>(y);
 }
