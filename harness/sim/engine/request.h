@@ -30,6 +30,7 @@ typedef struct {
     int64_t lowest;
     size_t span; // from the lowest byte to just past the highest
     uint32_t run_count, distinct_count;
+    Lanes starts, distinct_starts;     // the first lane of each
     uint8_t octets[WARP_SIZE / OCTET]; // an Arrangement for each eight lanes
     Run runs[WARP_SIZE];
     Run distinct[WARP_SIZE]; // less the runs that only repeat others

@@ -12,7 +12,9 @@ static inline void set_run(Run *run, uint32_t delta, uint32_t size, uint32_t lan
 
 static void join_lanes(Shape *shape, Lanes follows) {
     uint32_t count = 0, distinct = 0, repeats = 0, last_delta = 0, last_size = 0;
-    for (Lanes starts = shape->lanes & ~follows; starts; starts &= starts - 1) {
+    Lanes kept = 0;
+    shape->starts = shape->lanes & ~follows;
+    for (Lanes starts = shape->starts; starts; starts &= starts - 1) {
         uint32_t lane = (uint32_t)__builtin_ctz(starts), delta = shape->short_deltas[lane],
                  size = (1U + (uint32_t)__builtin_ctz(~(follows >> lane >> 1))) * shape->width;
         // A write that races with any of several readers in a warp races with one of the first two.
@@ -22,9 +24,11 @@ static void join_lanes(Shape *shape, Lanes follows) {
         set_run(&shape->runs[count++], delta, size, lane);
         set_run(&shape->distinct[distinct], delta, size, lane);
         distinct += repeats < READERS_KEPT;
+        kept |= (Lanes)(repeats < READERS_KEPT) << lane;
     }
     shape->run_count = count;
     shape->distinct_count = distinct;
+    shape->distinct_starts = kept;
 }
 
 // Where lanes are scattered, it is not worth joining the few that happen to be neighbours.
@@ -45,6 +49,7 @@ static void find_runs(Shape *shape) {
     FOR_EACH_LANE(lane) set_run(&shape->runs[lane], deltas[lane], width, (uint32_t)lane);
     memcpy(shape->distinct, shape->runs, sizeof shape->runs);
     shape->run_count = shape->distinct_count = WARP_SIZE;
+    shape->starts = shape->distinct_starts = ALL_LANES;
 }
 
 static Arrangement arrangement_of(const uint32_t deltas[OCTET]) {

@@ -12,7 +12,8 @@ typedef struct Listed {
     size_t offset;
     const Run *runs;
     Access access; // with the warp's first thread
-    uint32_t run_count, barrier_time, sync_time;
+    Lanes starts;  // of the runs
+    uint32_t barrier_time, sync_time;
 } Listed;
 
 History *history_create(size_t bytes, bool is_roomy) {
@@ -112,12 +113,13 @@ static inline bool mark_and_compare(History *history, const Request *request, in
 
 // Whether each of the request's lanes took part in the listed one, at the same address.
 static bool repeats(const Listed *listed, const Request *request) {
-    const Run *old = listed->runs, *end = old + listed->run_count;
     unsigned shift = listed->access.shift;
     for (const Run *run = request->runs; run < request->runs + request->run_count; run++) {
-        while (old + 1 < end && old[1].lane <= run->lane) old++;
+        uint32_t begun = lane_count(listed->starts & ALL_LANES >> (WARP_SIZE - 1 - run->lane));
+        if (!begun) return false;
+        const Run *old = &listed->runs[begun - 1];
         size_t into = (size_t)(run->lane - old->lane) << shift;
-        if (run->lane < old->lane || into + run->size > old->size ||
+        if (into + run->size > old->size ||
             listed->offset + (size_t)old->delta + into != request->offset + (size_t)run->delta)
             return false;
     }
@@ -159,6 +161,7 @@ static const Run *keep_runs(History *history, const Request *request, KeptRuns *
 
 static void add_to_list(History *history, const Probe *probe, KeptRuns *kept) {
     const WarpOrder *warp = probe->warp;
+    const Shape *shape = probe->request->shape;
     Listed *listed = slabs_take(&history->slabs, sizeof *listed);
     listed->previous = history->last;
     listed->offset = probe->offset;
@@ -166,7 +169,8 @@ static void add_to_list(History *history, const Probe *probe, KeptRuns *kept) {
     listed->access.time = probe->access.time;
     listed->access.thread = warp->first_thread;
     listed->access.manner = probe->access.manner;
-    listed->run_count = probe->request->run_count;
+    listed->starts =
+        probe->request->site->kind == ACCESS_READ ? shape->distinct_starts : shape->starts;
     listed->barrier_time = warp->block->barrier_time;
     listed->sync_time = warp->sync_time;
     history->last = listed;
@@ -185,7 +189,7 @@ static void play(Shadow *shadow, const Listed *listed, Probe probe) {
     probe.access = listed->access;
     probe.offset = listed->offset;
     probe.first_run = listed->runs;
-    shadow_check(shadow, &probe, listed->runs, listed->run_count);
+    shadow_check(shadow, &probe, listed->runs, lane_count(listed->starts));
 }
 
 Shadow *history_shadow(History *history, const Probe *probe) {
@@ -209,7 +213,8 @@ static void find_owners(History *history, const BlockOrder *block) {
     for (const Listed *listed = history->last; listed; listed = listed->previous) {
         Access access = listed->access;
         access.thread -= block->first_thread;
-        owners_claim(history->owners, access, listed->offset, listed->runs, listed->run_count);
+        owners_claim(history->owners, access, listed->offset, listed->runs,
+                     lane_count(listed->starts));
     }
 }
 
