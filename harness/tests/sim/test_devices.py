@@ -36,8 +36,8 @@ class Devices(unittest.TestCase):
         file = scratch_folder() / "copies.cu"
         file.write_text(
             "#include <cuda_pipeline.h>\n__device__ int from, to;\n"
-            "__global__ void copy() { __shared__ int tile; __pipeline_memcpy_async(&tile, &from, 4);"
-            " to = tile; }\nint main() { copy<<<1, 1>>>(); }\n"
+            "__global__ void copy() { __shared__ int at; __pipeline_memcpy_async(&at, &from, 4);"
+            " to = at; }\nint main() { copy<<<1, 1>>>(); }\n"
         )
         [finding] = findings(Program(file).run(), "not-simulated")
         self.assertIn("-arch=sm_80", finding["cause"])
