@@ -2,7 +2,7 @@
 #include "check.h"
 
 enum { MAX_RADIUS = 63 };
-enum { DISTINCT, REPEATS };
+enum { DISTINCT, REPEATS, CLOSE };
 
 static void median_on_cpu(const float *in, float *out, int n, int radius) {
     float sorted[2 * MAX_RADIUS + 1];
@@ -23,6 +23,8 @@ static void run(Case c) {
     float *in = INPUT(float, "in", .count = c.n, .low = -1e6, .high = 1e6);
     for (int i = 1; c.variant == REPEATS && i < c.n; i++)
         if (random_below(2)) in[i] = in[i - 1 - random_below(i < c.inner ? i : c.inner)];
+    for (int i = 0; c.variant == CLOSE && i < c.n; i++) // Neighbouring floats, or nearly.
+        in[i] = -0x1p-60f * (1 + 0x1p-23f * (float)random_below(50));
     float *out = OUTPUT(float, "out", .count = c.n);
     float *want = expected(out);
     REFERENCE(median_on_cpu(in, want, c.n, c.inner));
@@ -58,6 +60,7 @@ const Exercise exercise = {
               {.n = 257, .inner = 3},
               {.n = 3, .inner = 4},
               {.n = 1031, .inner = 4, .variant = REPEATS, .note = "values that repeat"},
+              {.n = 70, .inner = 4, .variant = CLOSE, .note = "tiny values that hardly differ"},
               {.n = 522, .inner = 17, .variant = REPEATS, .note = "values that repeat"},
               {.n = 130, .inner = MAX_RADIUS},
               {.n = 10007, .inner = 1}},
