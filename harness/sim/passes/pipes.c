@@ -8,11 +8,12 @@
 // The rules here were read from ptxas 13.0's code for sm_90.
 #include "sim/passes/pipes.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_PREDICATED_SLOTS = 7, LARGEST_UNROLLED_ROUND = 70, UNROLLED_COPIES = 4 };
-enum { REPEATED_DIVISION_SLOTS = 11, SIGN_SLOTS = 4 };
+enum { REPEATED_DIVISION_SLOTS = 11, SIGN_SLOTS = 4, LARGEST_WRITTEN_OUT = 256 };
 
 typedef struct {
     uint32_t reads, writes;
@@ -253,6 +254,7 @@ static void find_share(const Instruction *in, Lowered *lowered) {
     lowered->share = divides_words && !is_signed(in->type)      ? 1 - SIGN_SLOTS / lowered->slots
                      : counts_bits && type_bits(in->type) == 64 ? 2
                                                                 : 1;
+    if (!lowered->slots) lowered->share = 0;
     lowered->slots *= lowered->share;
 }
 
@@ -295,6 +297,55 @@ static void unroll_counted_loop(Lowering *lowering, uint32_t top, uint32_t latch
     }
 }
 
+static double literal_of(const Lowering *lowering, Operand operand) {
+    return (int32_t)lowering->function->values.items[operand.value].constant;
+}
+
+// Of a loop that counts from one constant to another, with no loop inside it. Else 0.
+static double constant_rounds(const Lowering *lowering, uint32_t top, uint32_t latch,
+                              Operand *counter) {
+    const Instruction *code = lowering->code, *test = NULL;
+    for (uint32_t i = top; i < latch; i++) {
+        if (code[i].forbids_unrolling || code[i].flags & FLAG_LOOPS) return 0;
+        if (code[i].opcode != OP_BRA || !code[i].predicate.value) continue;
+        if (test) return 0;
+        test = definition_of(lowering, code[i].predicate);
+    }
+    if (!test || test->opcode != OP_SETP || !is_constant(lowering->function, test->sources[1]))
+        return 0;
+    *counter = test->sources[0];
+    const Instruction *step = definition_of(lowering, *counter), *start = code + top;
+    while (start > code && (--start)->results[0].value != counter->value) {
+    }
+    if (!steps_by_constant(lowering, step) || lowering->usage[counter->value].writes != 2 ||
+        start->results[0].value != counter->value || start->opcode != OP_MOV ||
+        !is_constant(lowering->function, start->sources[0]))
+        return 0;
+    return fabs((literal_of(lowering, test->sources[1]) - literal_of(lowering, start->sources[0])) /
+                literal_of(lowering, step->sources[1]));
+}
+
+// If such a loop is short it is written out, and what follows from its counter becomes constants.
+static void fold_constant_loop(Lowering *lowering, uint32_t top, uint32_t latch) {
+    Operand counter;
+    double rounds = constant_rounds(lowering, top, latch, &counter), size = 0;
+    if (!(rounds > 0)) return;
+    bool *is_known = alloc_zeroed(lowering->function->values.count, sizeof *is_known);
+    is_known[counter.value] = true;
+    for (uint32_t i = top; i < latch; i++) {
+        const Instruction *in = &lowering->code[i];
+        bool folds = in->result_count == 1 && in->opcode < OP_LD && !is_floating(in->type) &&
+                     lowering->usage[in->results[0].value].writes == 1;
+        for (int k = 0; k < in->source_count; k++)
+            folds &= is_known[in->sources[k].value] || is_literal(lowering, in->sources[k]);
+        is_known[in->results[0].value] |= folds;
+        if (!folds) size += lowering->lowered[i].slots;
+    }
+    for (uint32_t i = top; i < latch && size * rounds <= LARGEST_WRITTEN_OUT; i++)
+        if (is_known[lowering->code[i].results[0].value]) lowering->lowered[i].slots = 0;
+    free(is_known);
+}
+
 Lowered *lower(const Function *function) {
     uint32_t count = (uint32_t)function->code.count;
     Lowering lowering = {function, function->code.items,
@@ -322,6 +373,7 @@ Lowered *lower(const Function *function) {
     for (uint32_t i = 0; i < count; i++) {
         if (!(lowering.code[i].flags & FLAG_LOOPS)) continue;
         find_spins(&lowering, lowering.code[i].targets[0], i);
+        fold_constant_loop(&lowering, lowering.code[i].targets[0], i);
         hoist_divisors(&lowering, lowering.code[i].targets[0], i);
         unroll_counted_loop(&lowering, lowering.code[i].targets[0], i);
     }

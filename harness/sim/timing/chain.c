@@ -13,7 +13,11 @@
 
 #include "sim/timing/workload.h"
 
-enum { OTHER_REGISTERS = 10, FEWEST_LANDING = 8 };
+enum { OTHER_REGISTERS = 10, FEWEST_LANDING = 8, LOOK_AHEAD = 12 };
+
+typedef struct {
+    double slots, at;
+} Store;
 
 typedef struct {
     const Workload *workload;
@@ -25,6 +29,8 @@ typedef struct {
     double divided;      // when the latest exact division was done
     double all_ready;    // when every result so far is there
     double stored_at[2]; // the latest store: to shared memory, and to any other
+    double slots;        // issued so far
+    LIST(Store) stores;  // to shared memory
     double own[RESOURCE_COUNT]; // what the stretch takes of each pipe
     double weight;              // how often a warp runs it
     struct {
@@ -69,6 +75,13 @@ static double memory_latency(Walk *walk, const StepLoad *load, double at) {
     return fmax(rounds, 1) * (load->latency + beyond_l1) / walk->workload->loads_at_once + queue;
 }
 
+// A global load may pass a store to shared memory, but ptxas moves it up only so far.
+static double store_out_of_reach(const Walk *walk) {
+    for (size_t i = walk->stores.count; i-- > 0;)
+        if (walk->stores.items[i].slots < walk->slots - LOOK_AHEAD) return walk->stores.items[i].at;
+    return 0;
+}
+
 // `share` is less than 1 for an instruction that only some runs of its stretch carry out.
 static void issue(Walk *walk, const StepLoad *load, double share) {
     Instruction *in = (Instruction *)load->step->in;
@@ -83,7 +96,12 @@ static void issue(Walk *walk, const StepLoad *load, double share) {
         double *stored_at = &walk->stored_at[in->space != SPACE_SHARED];
         if (in->opcode != OP_LD || !strstr(in->mnemonic, ".nc")) at = fmax(at, *stored_at);
         if (in->opcode != OP_LD && in->opcode != OP_TEX) *stored_at = at;
+        if (in->opcode == OP_LD && in->space == SPACE_GLOBAL)
+            at = fmax(at, store_out_of_reach(walk));
+        if (in->opcode == OP_ST && in->space == SPACE_SHARED)
+            LIST_PUSH(walk->stores, (Store){walk->slots, at});
     }
+    walk->slots += load->lowered.slots;
     if (kind == WORK_OF_MEMORY && load->lowered.result_is_used)
         latency = memory_latency(walk, load, at);
     // Half of an empty loop's round is the way from a comparison to its branch, a quarter the jump.
@@ -190,6 +208,7 @@ Chain chain_of(const Workload *workload) {
         total.ns += walk.chain.ns;
         total.shortest_ns += walk.chain.shortest_ns;
         free(walk.ready);
+        free(walk.stores.items);
     }
     return total;
 }

@@ -219,8 +219,12 @@ static void count_dram_bytes(Traffic *traffic, const Sample *samples) {
         double again = touched_bytes(traffic, flow, &samples[f]) - flow->distinct_bytes;
         double kept = flow->writes ? share_kept(traffic->card, traffic->footprint, false)
                                    : share_left(traffic, flow);
+        // The more often a flow comes back to its data, the less else goes through in between.
+        double between =
+            fmin(revisited,
+                 flow->distinct_bytes + traffic->footprint * flow->distinct_bytes / fmax(again, 1));
         flow->dram_bytes = flow->distinct_bytes * (1 - kept) +
-                           again * (1 - share_kept(traffic->card, revisited, flow->is_random));
+                           again * (1 - share_kept(traffic->card, between, flow->is_random));
         // A small table that every block reads stays, whatever else goes through.
         if (again <= flow->distinct_bytes || revisited > traffic->card->l2_bytes_held)
             flow->dram_bytes +=

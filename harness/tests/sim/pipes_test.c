@@ -58,3 +58,18 @@ TEST(only_a_loop_with_a_constant_step_is_unrolled) {
     CU_ASSERT_EQUAL(lowered(LOOP("4")).copies, 4);
     CU_ASSERT_EQUAL(lowered(LOOP("%r1")).copies, 0);
 }
+
+TEST(a_second_division_by_one_divisor_uses_the_same_reciprocal) {
+    float same = lowered("rem.s32 %r0, %r0, %r1; rem.s32 %r2, %r2, %r1;").slots,
+          other = lowered("rem.s32 %r0, %r0, %r1; rem.s32 %r2, %r2, %r3;").slots;
+    CU_ASSERT_DOUBLE_EQUAL(other - same, 11, 0.1);
+}
+
+#define COUNT_TO(end)                                                                              \
+    "mov.u32 %r0, 0; L: div.s32 %r1, %r0, 9; mad.lo.s32 %r2, %r2, %r1, %r2; add.s32 %r0, %r0, 1;"  \
+    "setp.lt.s32 %p, %r0, " end "; @%p bra L; st.global.u32 [%a], %r2;"
+
+TEST(what_follows_from_the_counter_of_a_short_constant_loop_is_free) {
+    CU_ASSERT(lowered(COUNT_TO("27")).slots + 3 <= lowered(COUNT_TO("27000")).slots);
+    CU_ASSERT_DOUBLE_EQUAL(lowered(COUNT_TO("27000")).slots, lowered(COUNT_TO("%r3")).slots, 0.1);
+}

@@ -5,7 +5,8 @@ enum {
     MOST_ON_MULTIPROCESSOR = 128,
     LONGEST_RUN = 1024, // along x
     SHORT_RUN = 16,     // along y and z
-    BRIEF_RUN = 2
+    BRIEF_RUN = 2,
+    NARROW = 4
 };
 
 static uint64_t scramble(uint64_t x) {
@@ -24,8 +25,10 @@ ChosenBlocks choose_blocks(const uint32_t grid[3], bool in_full) {
     uint64_t start = 0; // of all three runs, near the middle
     uint32_t runs[3], strata = 1;
     for (int axis = 0; axis < 3; axis++) {
-        runs[axis] = MIN(grid[axis], !in_full ? BRIEF_RUN : axis ? SHORT_RUN : LONGEST_RUN);
-        start += (grid[axis] - runs[axis]) / 2 * strides[axis];
+        // The blocks at the edge of an image are often partly idle.
+        uint32_t edge = grid[axis] > NARROW && grid[axis] < all;
+        runs[axis] = MIN(grid[axis] - edge, !in_full ? BRIEF_RUN : axis ? SHORT_RUN : LONGEST_RUN);
+        start += MAX((grid[axis] - runs[axis]) / 2, edge) * strides[axis];
     }
     uint32_t given = (uint32_t)MIN((all + MULTIPROCESSORS - 1) / MULTIPROCESSORS,
                                    in_full ? MOST_ON_MULTIPROCESSOR : BRIEF_RUN);
