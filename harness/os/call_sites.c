@@ -1,6 +1,5 @@
 #include "os/call_sites.h"
 
-#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -24,18 +23,22 @@ static bool rewrite(uint8_t *place, const uint8_t bytes[CALL_BYTES]) {
     return true;
 }
 
-bool os_skip_call(void *return_address) {
+bool os_skip_call(void *return_address, uintptr_t callee) {
 #ifdef __x86_64__
     static const uint8_t INDIRECT_CALL[] = {0xFF, 0x15}, NOTHING[] = {0x66, 0x0F, 0x1F, 0x44, 0, 0};
     SkippedCall call = {.place = (uint8_t *)return_address - CALL_BYTES};
     memcpy(call.bytes, call.place, CALL_BYTES);
-    if (memcmp(call.bytes, INDIRECT_CALL, sizeof INDIRECT_CALL) != 0 ||
-        !rewrite(call.place, NOTHING))
-        return false;
+    if (memcmp(call.bytes, INDIRECT_CALL, sizeof INDIRECT_CALL) != 0) return false;
+    int32_t distance;
+    memcpy(&distance, call.bytes + sizeof INDIRECT_CALL, sizeof distance);
+    // After a tail call, the return address is that of some other call.
+    uintptr_t target;
+    memcpy(&target, (uint8_t *)return_address + distance, sizeof target);
+    if (target != callee || !rewrite(call.place, NOTHING)) return false;
     LIST_PUSH(skipped, call);
     return true;
 #else
-    (void)return_address;
+    (void)return_address, (void)callee;
     return false;
 #endif
 }

@@ -4,9 +4,11 @@
 #define OS_CALL_SITES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
-// The call must go through the global offset table. Returns false if no call can be switched off.
-bool os_skip_call(void *return_address);
+// The call must go to `callee` through the global offset table. Returns false if it does not, or
+// if no call can be switched off.
+bool os_skip_call(void *return_address, uintptr_t callee);
 void os_restore_calls(void);
 
 #endif

@@ -83,12 +83,15 @@ static const char *simulated_target(const Recipe *recipe) {
 static const char HOST_HOOKS[] = "-fsanitize=thread,--param=tsan-instrument-func-entry-exit=0,"
                                  "-U__SANITIZE_THREAD__,-Wno-tsan,-fno-plt";
 
-// The hooks lack atomics of 16 bytes, and would clash with a real sanitizer.
+// The hooks are for gcc alone, lack atomics of 16 bytes, and would clash with a real sanitizer.
 static bool wants_hooks(const Recipe *recipe) {
-    const char *flags =
-        str("%s %s", words_join(recipe->compile_flags, " "), words_join(recipe->link_flags, " "));
+    Words asked = {0};
+    words_add(&asked, recipe->compile_flags.items);
+    words_add(&asked, recipe->link_flags.items);
+    if (getenv("NVCC_CCBIN")) ADD(&asked, getenv("NVCC_CCBIN"));
+    if (getenv("NVCC_PREPEND_FLAGS")) ADD(&asked, getenv("NVCC_PREPEND_FLAGS"));
     return !recipe->gpu && !recipe->glue && !recipe->library &&
-           !match("sanitize|-latomic|cx16", flags).count;
+           !match("sanitize|-latomic|cx16|clang", words_join(asked, " ")).count;
 }
 
 static Words nvcc_flags(const Unit *unit) {

@@ -26,22 +26,22 @@ void host_hooks_wake(void) {
 }
 
 __attribute__((always_inline)) static inline void
-look(HostAccess how, const volatile uint8_t *address, size_t size) {
+look(uintptr_t hook, HostAccess how, const volatile uint8_t *address, size_t size) {
     if (host_has_gaps) {
         if (size && *address == gap_pattern_at((uintptr_t)address))
             host_accesses(how, (uintptr_t)address, size);
     } else if (may_skip && ++idle_calls > CALLS_BEFORE_SKIPPING) {
-        may_skip = os_skip_call(__builtin_return_address(0));
+        may_skip = os_skip_call(__builtin_return_address(0), hook);
     }
 }
 
 // A store of four bytes or more shows by itself, since the pattern is gone afterwards.
 #define ACCESSES(size)                                                                             \
     HOOK(void, read##size, (void *address)) {                                                      \
-        look(HOST_LOADS, address, size);                                                           \
+        look((uintptr_t)hook_read##size, HOST_LOADS, address, size);                               \
     }                                                                                              \
     HOOK(void, write##size, (void *address)) {                                                     \
-        look(HOST_REPLACES, address, (size) < 4 ? (size) : 0);                                     \
+        look((uintptr_t)hook_write##size, HOST_REPLACES, address, (size) < 4 ? (size) : 0);        \
     }
 
 #define UPDATE(bits, name)                                                                         \
@@ -80,7 +80,9 @@ ATOMICS(8) ATOMICS(16) ATOMICS(32) ATOMICS(64)
 // NOLINTEND(readability-non-const-parameter)
 
 HOOK(void, init, (void)) { host_has_hooks = true; }
-HOOK(void, read_range, (void *address, size_t size)) { look(HOST_LOADS, address, size); }
+HOOK(void, read_range, (void *address, size_t size)) {
+    look((uintptr_t)hook_read_range, HOST_LOADS, address, size);
+}
 HOOK(void, write_range, (void)) {}
 HOOK(void, vptr_update, (void)) {}
 HOOK(void, atomic_thread_fence, (void)) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }

@@ -88,9 +88,18 @@ uint8_t *download_begin(const Allocation *from, size_t offset, size_t span, uint
 }
 
 void download_end(void) {
-    Range *range = &downloads[(download_count - 1) % MOST_RANGES];
-    EACH_GAP(at, range, 0, range->size, 1) * byte_at(range, at) =
-        gap_pattern_at(range->address + at);
+    const Range *range = &downloads[(download_count - 1) % MOST_RANGES];
+    uint8_t pattern[8];
+    for (size_t i = 0; i < sizeof pattern; i++) pattern[i] = gap_pattern_at(range->address + i);
+    for (size_t at = 0; at < range->size; at += sizeof pattern) {
+        uint8_t bits = range->written[at / 8];
+        if (bits == UINT8_MAX) continue;
+        if (!bits && at + sizeof pattern <= range->size)
+            memcpy(byte_at(range, at), pattern, sizeof pattern);
+        else
+            EACH_GAP(gap, range, at, MIN(at + sizeof pattern, range->size), 1)
+        *byte_at(range, gap) = pattern[gap - at];
+    }
     host_has_gaps = true;
     host_hooks_wake();
 }
@@ -121,35 +130,38 @@ void watch_managed(Allocation *allocation) {
         size_t size = allocation->size - allocation->size % WORD;
         *range = (Range){allocation->address, size, written_create(allocation->size),
                          .source = allocation};
-        written_fill(range->written, size, allocation->size - size, true);
-        for (size_t at = 0; at < size; at += WORD) *word_at(range, at) = GAP_PATTERN;
+        written_fill(range->written, size, 8, true); // past the last whole word
+        for (uint32_t *word = word_at(range, 0), *end = word + size / WORD; word < end; word++)
+            *word = GAP_PATTERN;
         host_has_gaps = true;
         host_hooks_wake();
         return;
     }
 }
 
-// Brings the bits up to date with what the host has written. In much random data, some word alone
-// may be the pattern.
-static void find_gaps(Range *range) {
-    for (size_t pair = 0; 8 * pair < range->size; pair++) {
-        uint8_t *bits = &range->written[pair];
+// Brings the bits up to date with what the host has written, and puts `value` in the gaps. In much
+// random data, some word alone may be the pattern.
+static void find_gaps(Range *range, uint32_t value) {
+    uint32_t *words = word_at(range, 0);
+    bool is_large = range->size > LEAST_COST;
+    for (uint8_t *bits = range->written, *end = bits + round_up(range->size, 8) / 8; bits < end;
+         bits++, words += 2) {
         if (*bits == UINT8_MAX) continue;
-        uint8_t changed = (*word_at(range, 8 * pair) != GAP_PATTERN ? 0x0F : 0) |
-                          (*word_at(range, 8 * pair + WORD) != GAP_PATTERN ? 0xF0 : 0);
-        *bits |= changed && !*bits && range->size > LEAST_COST ? UINT8_MAX : changed;
+        uint8_t changed =
+            (words[0] != GAP_PATTERN ? 0x0F : 0) | (words[1] != GAP_PATTERN ? 0xF0 : 0);
+        uint8_t now = *bits |= changed && !*bits && is_large ? UINT8_MAX : changed;
+        if (!(now & 0x0F)) words[0] = value;
+        if (!(now & 0xF0)) words[1] = value;
     }
 }
 
 void managed_lend(void) {
     EACH_RANGE(range, managed, MOST_RANGES) {
-        if (!range->source->freed) find_gaps(range);
-        if (range->source->freed || all_written(range->written, 0, range->size)) {
+        if (!range->source->freed) find_gaps(range, 0);
+        if (range->source->freed || all_written(range->written, 0, range->size))
             drop(range);
-            continue;
-        }
-        EACH_GAP(at, range, 0, range->size, WORD) * word_at(range, at) = 0;
-        range->source->written = range->written;
+        else
+            range->source->written = range->written;
     }
 }
 
@@ -184,7 +196,7 @@ static bool is_untouched(const Range *range, size_t offset) {
 }
 
 static Finding finding_for_managed(Range *range) {
-    find_gaps(range);
+    find_gaps(range, GAP_PATTERN);
     range->source->written = range->written;
     Finding finding = finding_for_gap(range->source, 0, range->size);
     range->source->written = NULL;
