@@ -145,10 +145,9 @@ Finding *finding_raise_worst(FindingKind kind, SourceLine at, int waste, uint64_
     return NULL;
 }
 
-void finding_withdraw(FindingKind kind, SourceLine at) {
+void finding_withdraw(FindingKind kind, Severity severity, SourceLine at) {
     for (Entry *entry = entries; entry < entries + entry_count; entry++) {
-        if (!is_repeat(entry, kind, at, (SourceLine){0}) ||
-            entry->finding.severity == SEVERITY_ERROR)
+        if (!is_repeat(entry, kind, at, (SourceLine){0}) || entry->finding.severity != severity)
             continue;
         finding_free(&entry->finding);
         free(entry->more_lines.items);

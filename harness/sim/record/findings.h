@@ -27,8 +27,8 @@ void finding_submit(Finding finding);
 // The same for advice about one line, but a repeat that wastes more is returned too, blank again.
 Finding *finding_raise_worst(FindingKind kind, SourceLine at, int waste, uint64_t times);
 
-// For a warning that has turned out to be needless.
-void finding_withdraw(FindingKind kind, SourceLine at);
+// For one that has turned out to be needless.
+void finding_withdraw(FindingKind kind, Severity severity, SourceLine at);
 
 // Labels the two lines that it was raised with.
 void finding_label(Finding *finding, const char *at, const char *other);

@@ -128,6 +128,9 @@ static const char *cause_of(Finding *finding, const Work *earlier, const Work *l
 
 static void report_conflict(const Work *earlier, const Touch *first, const Work *later,
                             const Touch *second) {
+    // The kernel found nothing there only because it ran first.
+    if (earlier->kind == WORK_KERNEL && second->how != TOUCH_READ && later->kind != WORK_FREE)
+        finding_withdraw(FINDING_UNINITIALIZED, SEVERITY_ERROR, first->at);
     Finding *finding =
         host_finding(FINDING_UNSYNCHRONIZED, severity_of(earlier), later->at, earlier->at);
     if (!finding && earlier->seems_done && severity_of(earlier) == SEVERITY_ERROR)

@@ -188,7 +188,8 @@ static void report(Suspects *suspects, bool launch_has_ended) {
         if (origin->site) point_at_call(&finding, origin->site->in);
         // The warning of a grid that is too small says less than this.
         if (launch_has_ended && !misuse->copied_to && region && region->allocation)
-            finding_withdraw(FINDING_UNINITIALIZED, region->allocation->filling.at);
+            finding_withdraw(FINDING_UNINITIALIZED, SEVERITY_WARNING,
+                             region->allocation->filling.at);
         if (misuse->copied_to)
             hold_for_later_use(misuse->copied_to, misuse->copied_offset, finding);
         else

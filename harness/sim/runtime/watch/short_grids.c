@@ -86,7 +86,7 @@ static void withdraw_if_continued(const Launch *launch) {
         return;
     launch_footprint(note_touch, &reach);
     if (reach.elements == reported.reach.elements) return;
-    finding_withdraw(FINDING_UNINITIALIZED, reported.at);
+    finding_withdraw(FINDING_UNINITIALIZED, SEVERITY_WARNING, reported.at);
     reported.reach.started = NULL;
 }
 

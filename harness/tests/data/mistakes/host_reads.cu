@@ -212,3 +212,14 @@ SCENARIO(once_record_before_the_work) {
     cudaStreamWaitEvent(second, done);
     add_up<<<1, 32, 0, second>>>(y);
 }
+
+SCENARIO(once_reader_that_is_queued_before_its_writer) {
+    int *y = unwritten(32);
+    cudaStream_t first, second;
+    cudaEvent_t done;
+    cudaStreamCreate(&first), cudaStreamCreate(&second), cudaEventCreate(&done);
+    cudaStreamWaitEvent(second, done); // expect: unsynchronized "Call cudaEventRecord first"
+    add_up<<<1, 32, 0, second>>>(y);
+    fill<<<1, 32, 0, first>>>(y, 32, 1);
+    cudaEventRecord(done, first);
+}
