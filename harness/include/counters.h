@@ -30,7 +30,7 @@
     X(SHARED_STORE_WAVEFRONTS)                                                                     \
     X(SHARED_STORE_MIN_WAVEFRONTS)                                                                 \
     /* Words that one thread left in shared memory and another took, each once; only in checks. */ \
-    /* And lanes that took part in a shuffle, a vote or a barrier that counts. */                  \
+    /* And lanes that took part in a shuffle, a vote or a barrier that counts, if it is used. */   \
     X(SHARED_EXCHANGES)                                                                            \
     X(REGISTER_EXCHANGES)                                                                          \
     /* Of those loads, the ones by ldmatrix, which WMMA uses too. */                               \
@@ -93,7 +93,9 @@
     X(HOST_MADE_BYTES)                                                                             \
     X(MOST_BLOCKS)       /* in any one launch */                                                   \
     X(MOST_SHARED_BYTES) /* for one block, static and dynamic, in any one launch */                \
-    X(MOST_REGISTERS)    /* for one thread, as ptxas reports */                                    \
+    /* Shuffles that differ in which lane takes from which, in a first block; only in checks. */   \
+    X(MOST_SHUFFLE_PATTERNS)                                                                       \
+    X(MOST_REGISTERS) /* for one thread, as ptxas reports */                                       \
     /* Of global memory, by any one block of a launch that is sampled. */                          \
     X(MOST_BLOCK_LOADS) /* in bytes */                                                             \
     X(MOST_BLOCK_STORES)                                                                           \

@@ -66,8 +66,7 @@ static void budgets(Case c) {
                      "count too, if each of many blocks reads all the earlier ones.");
     BUDGET("blocks in the largest launch", MOST_BLOCKS, .at_least = 8, .prerequisite = true,
            .advice = "A block runs on one multiprocessor, and leaves all the others idle.");
-    double warp_barriers = count(BARRIERS) * count(THREADS) / count(BLOCKS) / 32;
-    BUDGET("shuffles per warp for each barrier", SHUFFLES, .per = warp_barriers, .at_least = 0.25,
+    BUDGET("shuffles with different sources", MOST_SHUFFLE_PATTERNS, .at_least = 3,
            .prerequisite = true,
            .advice = "Scan the lanes of a warp with __shfl_up_sync, and not through memory.");
 }

@@ -74,8 +74,8 @@ static void budgets(Case c) {
     BUDGET("global atomics per 128 keys", GLOBAL_ATOMICS, .per = c.n / 128.0, .at_most = 1,
            .advice = "Count the kept keys of four or more ballots with __popc, and let one lane "
                      "claim room for them all.");
-    BUDGET("votes or shuffles for each atomic", VOTES, .plus = SHUFFLES,
-           .per = count(GLOBAL_ATOMICS) + count(SHARED_ATOMICS), .at_least = 0.5,
+    BUDGET("votes or shuffles for each atomic", REGISTER_EXCHANGES,
+           .per = 32 * (count(GLOBAL_ATOMICS) + count(SHARED_ATOMICS)), .at_least = 0.5,
            .prerequisite = true,
            .advice = "Let the lanes of a warp find their places with __ballot_sync and __popc, and "
                      "not with an atomic each, even one in shared memory.");

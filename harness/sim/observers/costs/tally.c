@@ -11,12 +11,26 @@ static bool multiplies_and_adds(const Instruction *in) {
     return is_floating(in->type) && (in->opcode == OP_FMA || in->opcode == OP_MAD);
 }
 
-static bool exchanges_registers(const Instruction *in) {
-    return in->opcode == OP_SHFL || in->opcode == OP_REDUX || in->opcode == OP_VOTE ||
-           in->opcode == OP_MATCH || in->opcode == OP_BAR_RED;
+static bool has_reader(const Function *function, const Instruction *in) {
+    size_t count = function->code.count, start = (size_t)(in - function->code.items);
+    for (size_t i = 1; i <= count; i++) {
+        Operand *read[MAX_OPERANDS];
+        for (int k = operands_read(&function->code.items[(start + i) % count], read); k-- > 0;)
+            if (read[k]->value == in->results[0].value) return true;
+    }
+    return false;
 }
 
-static void count_step(Counts *counts, const Instruction *in, WorkKind kind, const StepTally *ran) {
+// One whose result is thrown away exchanges nothing.
+static bool exchanges_registers(const Function *function, const Instruction *in) {
+    bool is_across_lanes = in->opcode == OP_SHFL || in->opcode == OP_REDUX ||
+                           in->opcode == OP_VOTE || in->opcode == OP_MATCH ||
+                           in->opcode == OP_BAR_RED;
+    return is_across_lanes && has_reader(function, in);
+}
+
+static void count_step(Counts *counts, const Function *function, const Instruction *in,
+                       WorkKind kind, const StepTally *ran) {
     uint64_t *of = counts->of;
     of[WARP_INSTRUCTIONS] += ran->entries;
     of[LANE_INSTRUCTIONS] += ran->entering_lanes;
@@ -27,7 +41,7 @@ static void count_step(Counts *counts, const Instruction *in, WorkKind kind, con
     if (in->product) of[TENSOR_FMAS] += ran->entries * multiply_adds(in->product);
     if (in->opcode == OP_SHFL || in->opcode == OP_REDUX) of[SHUFFLES] += ran->entries;
     if (in->opcode == OP_VOTE || in->opcode == OP_MATCH) of[VOTES] += ran->entries;
-    if (exchanges_registers(in)) of[REGISTER_EXCHANGES] += ran->entering_lanes;
+    if (exchanges_registers(function, in)) of[REGISTER_EXCHANGES] += ran->entering_lanes;
     of[in->opcode == OP_BRA ? DIVERGENT_BRANCHES : BARRIERS] += ran->events;
 }
 
@@ -53,8 +67,8 @@ static void tally_routine(const Worker *worker, const Routine *routine, const Si
         if (ran.entries && !(step->in->flags & FLAG_SYNTHETIC)) {
             LineRecord *line = profile_line(line_of(routine, step->in));
             WorkKind kind = work_kind(routine->function, step->in);
-            count_step(&line->counts, step->in, kind, &ran);
-            count_step(total, step->in, kind, &ran);
+            count_step(&line->counts, routine->function, step->in, kind, &ran);
+            count_step(total, routine->function, step->in, kind, &ran);
             if (step->site) {
                 const Allocation *last = worker->sites[step->site->number].allocation;
                 counts_add(&line->counts, &sites[step->site->number].counts);

@@ -1,4 +1,4 @@
-// Counts SHARED_EXCHANGES, and notices copies of the check's buffers.
+// Counts SHARED_EXCHANGES and MOST_SHUFFLE_PATTERNS, and notices copies of the check's buffers.
 //
 // Each word of shared memory remembers which thread left it there. The first other thread to load
 // or update it makes one exchange. So a tree over 256 values has 255, however often they are read,
@@ -16,8 +16,9 @@ typedef uint16_t Author; // a thread's number in its block, plus 1; 0 if there i
 
 typedef struct {
     const Worker *worker;
-    LIST(Author *) authors; // by the block's slot, then by the word
-    uint64_t exact, recent; // before sampling began, and since
+    LIST(Author *) authors;  // by the block's slot, then by the word
+    uint64_t exact, recent;  // before sampling began, and since
+    LIST(uint64_t) patterns; // a hash of each lane's source
 } Exchanges;
 
 static bool is_on;
@@ -63,6 +64,21 @@ static void on_block_start(void *state, Block *block) {
     if (block->slot == own->authors.count)
         LIST_PUSH(own->authors, (Author *)alloc_zeroed(words, sizeof(Author)));
     memset(own->authors.items[block->slot], 0, words * sizeof(Author));
+    for (Warp *warp = block->warps; block->turn == 0 && warp < block->warps_end; warp++)
+        warp->followers++;
+}
+
+static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes lanes) {
+    if (step->in->opcode != OP_SHFL || warp->block->turn != 0) return;
+    Exchanges *own = state;
+    uint64_t pattern = 0;
+    FOR_ACTIVE_LANES(lane, lanes) {
+        int source = shuffle_source(step->in, warp->frame->registers, lane, &(bool){false});
+        pattern = pattern * 67 + (uint64_t)(source ^ lane);
+    }
+    LIST_EACH(known, own->patterns)
+        if (*known == pattern) return;
+    if (pattern && own->patterns.count < WARP_SIZE) LIST_PUSH(own->patterns, pattern);
 }
 
 static void on_transfer(void *state, const Request *request) {
@@ -100,12 +116,16 @@ static void report(void *state, LaunchResult *result) {
     uint64_t total = own->exact + (uint64_t)((double)own->recent * own->worker->scale + 0.5);
     result->counts.of[SHARED_EXCHANGES] += total;
     if (total) profile_counts(own->worker->launch->origin)->of[SHARED_EXCHANGES] += total;
+    result->counts.of[MOST_SHUFFLE_PATTERNS] = own->patterns.count;
+    counts_record(profile_counts(own->worker->launch->origin), MOST_SHUFFLE_PATTERNS,
+                  own->patterns.count);
 }
 
 static void release(void *state) {
     Exchanges *own = state;
     LIST_EACH(authors, own->authors) free(*authors);
     free(own->authors.items);
+    free(own->patterns.items);
     free(own);
 }
 
@@ -114,5 +134,6 @@ const Observer technique_observer = {begin,
                                      release,
                                      merge,
                                      .on_block_start = on_block_start,
+                                     .on_followed_step = on_followed_step,
                                      .on_sampling = on_sampling,
                                      .on_transfer = on_transfer};

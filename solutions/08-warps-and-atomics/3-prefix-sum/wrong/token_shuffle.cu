@@ -1,4 +1,4 @@
-// Each lane adds up the earlier lanes one by one, through shared memory.
+// Each lane adds up the earlier lanes one by one, through shared memory. The shuffle is for show.
 // fails: technique budget shuffles
 #define THREADS 256
 #define WARPS (THREADS / 32)
@@ -8,7 +8,7 @@ __device__ int warp_scan(int value) {
     values[threadIdx.x] = value;
     __syncthreads();
     for (int t = threadIdx.x / 32 * 32; t < threadIdx.x; t++) value += values[t];
-    return value;
+    return __shfl_xor_sync(0xffffffff, __shfl_xor_sync(0xffffffff, value, 1), 1);
 }
 
 __device__ int block_scan(int value, int *total) {
