@@ -203,21 +203,28 @@ static Finding finding_for_managed(Range *range) {
     return finding;
 }
 
-// A kernel that has gone wrong leaves gaps too, and a blank download has its own warning.
-static bool is_explained(const Range *range) {
+// A kernel that has gone wrong leaves gaps too. A blank download has its own warning, and so may a
+// grid that is too small.
+static bool is_explained(const Range *range, SourceLine left_at) {
     const Finding *known;
     for (size_t i = 0; (known = finding_at(i)); i++) {
-        bool is_its_own = known->kind == FINDING_UNINITIALIZED && range->fetched_at.file &&
-                          same_source_line(finding_line(known, 0), range->fetched_at);
+        SourceLine at = finding_line(known, 0);
+        bool is_its_own = known->kind == FINDING_UNINITIALIZED && at.file &&
+                          (same_source_line(at, range->fetched_at) ||
+                           (known->locations.count == 1 && same_source_line(at, left_at)));
         if (known->severity == SEVERITY_ERROR || is_its_own) return true;
     }
     return false;
 }
 
 static void report(Range *range, size_t offset) {
-    if (range->is_reported || is_explained(range)) return;
+    if (range->is_reported) return;
     range->is_reported = true;
     Finding finding = range >= managed ? finding_for_managed(range) : finding_copy(&range->finding);
+    if (is_explained(range, finding_line(&finding, 0))) {
+        finding_free(&finding);
+        return;
+    }
     size_t element = range->source->element_bytes;
     if (range->source_offset < 0)
         text_add(&finding.message, ", and the host uses one of them");
