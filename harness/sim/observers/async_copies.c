@@ -195,7 +195,10 @@ static void report_early(const BlockCopies *block, const Request *request, int l
                          CopiedWord word) {
     const Worker *worker = request->warp->worker;
     SourceLine copied_at = worker->code->sites.items[word.site]->at;
-    Finding *finding = finding_raise(FINDING_RACE, SEVERITY_ERROR, request->site->at, copied_at);
+    // One missing wait shows in every tile and stage.
+    Likeness likeness = {worker->code, .cause = worker->code};
+    Finding *finding =
+        finding_raise_like(likeness, FINDING_RACE, SEVERITY_ERROR, request->site->at, copied_at);
     if (!finding) return;
     Text *message = &finding->message;
     describe_thread(message, worker, request->warp->first_thread + (uint32_t)lane);
