@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/alloc.h"
+
 // All but Half, on which C has no arithmetic.
 #define ELEMENT_TYPES(X)                                                                           \
     X(ELEMENT_FLOAT, float, "float")                                                               \
@@ -45,9 +47,17 @@ enum { HALF_SIGN = 0x8000, HALF_INFINITY = 0x7C00, HALF_NAN = 0x7FFF, HALF_ONE_S
 
 Half to_half(double value) {
     if (isnan(value)) return (Half){HALF_NAN};
-    int exponent = ilogb(fmin(fmax(fabs(value), 0x1p-14), 0x1p16));
-    double bits = (exponent + 14) * HALF_ONE_STEP + rint(ldexp(fabs(value), 10 - exponent));
-    return (Half){(uint16_t)((signbit(value) ? HALF_SIGN : 0) | (int)fmin(bits, HALF_INFINITY))};
+    // The sum with a large enough power of two is rounded at a half's last bit, and counts its
+    // steps.
+    union {
+        double real;
+        uint64_t bits;
+    } size = {MIN(fabs(value), 0x1p16)}, large;
+    uint64_t exponent = MAX(size.bits >> 52, 1023U - 14);
+    large.bits = (exponent + 52 - 10) << 52;
+    size.real += large.real;
+    uint64_t bits = (exponent - (1023 - 14)) * HALF_ONE_STEP + (size.bits - large.bits);
+    return (Half){(uint16_t)((signbit(value) ? HALF_SIGN : 0) | bits)};
 }
 
 float from_half(Half value) {

@@ -8,7 +8,7 @@
 #include "sim/engine/instructions/arithmetic.h"
 #include "sim/engine/worker.h"
 
-enum { MOST_LINES = 16, LONGEST_LINE = 32, COLUMNS = 8 };
+enum { MOST_LINES = 16, LONGEST_LINE = 32, COLUMNS = 8, ROWS_AT_ONCE = 4 };
 
 static uint32_t *lanes_of(uint8_t *registers, const Operand *operand) {
     return (uint32_t *)(registers + operand->slot);
@@ -87,9 +87,27 @@ static inline int lane_place(Fragment fragment, int lane, int line_step, int alo
            lane % LANES_PER_LINE * run_length(fragment) * along_step;
 }
 
+// Most rows are held as runs of two, and those are put together a whole tile at a time.
+static void unpack_pairs(const uint8_t *registers, const Operand *operands, Fragment fragment,
+                         double *matrix, int line_step) {
+    for (int i = 0; i < 2 * tile_count(fragment); i += 2) {
+        double first[WARP_SIZE], second[WARP_SIZE], tile[2 * WARP_SIZE];
+        decode_elements(registers, operands, fragment.type, i, first);
+        decode_elements(registers, operands, fragment.type, i + 1, second);
+        FOR_EACH_LANE(lane) tile[2 * lane] = first[lane], tile[2 * lane + 1] = second[lane];
+        double *start = matrix + place_of(fragment, i, line_step, 1);
+        for (ptrdiff_t line = 0; line < TILE_LINES; line++)
+            memcpy(start + line * line_step, tile + line * TILE_LINES, sizeof tile / TILE_LINES);
+    }
+}
+
 // Returns the operands that follow the fragment's.
 static const Operand *unpack(const uint8_t *registers, const Operand *operands, Fragment fragment,
                              double *matrix, int line_step, int along_step) {
+    if (run_length(fragment) == 2 && along_step == 1) {
+        unpack_pairs(registers, operands, fragment, matrix, line_step);
+        return operands + register_count(fragment);
+    }
     int places[WARP_SIZE];
     FOR_EACH_LANE(lane) places[lane] = lane_place(fragment, lane, line_step, along_step);
     for (int i = 0; i < fragment.lines * fragment.length / WARP_SIZE; i++) {
@@ -100,15 +118,28 @@ static const Operand *unpack(const uint8_t *registers, const Operand *operands, 
     return operands + register_count(fragment);
 }
 
+// Four rows at once, in vectors, so that no addition waits for the one before.
+static void add_products(double *sums, const double *a, const double *b, int depth) {
+    typedef double HalfRow __attribute__((vector_size(COLUMNS / 2 * sizeof(double))));
+    HalfRow rows[ROWS_AT_ONCE][2], right[2];
+    memcpy(rows, sums, sizeof rows);
+    for (ptrdiff_t k = 0; k < depth; k++) {
+        memcpy(right, b + k * COLUMNS, sizeof right);
+        for (ptrdiff_t row = 0; row < ROWS_AT_ONCE; row++) {
+            rows[row][0] += a[row * LONGEST_LINE + k] * right[0];
+            rows[row][1] += a[row * LONGEST_LINE + k] * right[1];
+        }
+    }
+    memcpy(sums, rows, sizeof rows);
+}
+
 static void multiply(const Instruction *in, const Product *product, uint8_t *registers) {
     double a[MOST_LINES * LONGEST_LINE], b[LONGEST_LINE * COLUMNS], sums[MOST_LINES * COLUMNS];
     const Operand *next = unpack(registers, in->sources, left_of(product), a, LONGEST_LINE, 1);
     next = unpack(registers, next, right_of(product), b, 1, COLUMNS);
     unpack(registers, next, sums_of(product, product->c), sums, COLUMNS, 1);
-    for (int row = 0; row < product->m; row++)
-        for (int k = 0; k < product->k; k++)
-            for (int col = 0; col < COLUMNS; col++)
-                sums[row * COLUMNS + col] += a[row * LONGEST_LINE + k] * b[k * COLUMNS + col];
+    for (ptrdiff_t row = 0; row < product->m; row += ROWS_AT_ONCE)
+        add_products(sums + row * COLUMNS, a + row * LONGEST_LINE, b, product->k);
 
     Fragment result = sums_of(product, product->d);
     for (int i = 0; i < product->m * COLUMNS / WARP_SIZE; i++) {
