@@ -278,6 +278,11 @@ typedef struct {
 /// returned here, the learner is told `explanation`. Fill the array as the mistake would.
 void *mistaken(const void *values, const char *pattern, const char *explanation);
 
+/// For a total that every block adds to, such as a count: `found` would be about `about` if all
+/// blocks ran. A probe then fails if its blocks add far less than their share, as when a count
+/// overflows, where those of a smaller probe added theirs. It does nothing in other cases.
+void expect_total(const char *name, double found, double about);
+
 /// Fails the case with this message to the learner unless `condition` holds.
 void require(bool condition, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

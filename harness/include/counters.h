@@ -89,6 +89,7 @@
     X(GRAPH_INSTANTIATIONS)                                                                        \
     /* The most that a launch which may be sampled can store in the check's buffers, in bytes. */  \
     X(RESULT_CAPACITY)                                                                             \
+    X(BLOCKS_SAMPLED) /* those that ran, of a launch that is sampled */                            \
     /* Of results in host memory, the bytes that no kernel stored; only in checks. */              \
     X(HOST_MADE_BYTES)                                                                             \
     X(MOST_BLOCKS)       /* in any one launch */                                                   \

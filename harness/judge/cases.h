@@ -16,6 +16,7 @@ CaseOutcome case_run(Session *session, NumberedCase numbered, int round);
 // scaled up to the whole case, and are too low only if the tally has `cut_short`.
 CaseOutcome case_probe(Session *session, NumberedCase numbered, Sampling sampling);
 #define QUICK_PROBE ((Sampling){50000, 500000})
+#define COMPARING_PROBE ((Sampling){400000, 1000000})
 #define COUNTING_PROBE ((Sampling){200000, 4000000})
 
 #endif

@@ -41,6 +41,8 @@ typedef struct {
     double buffer_bytes, host_bytes;
     double device_input_bytes, host_output_bytes;
     double input_bytes, compared_bytes, compared_output_bytes; // without padding
+    const char *total_name;                                    // see expect_total()
+    double total_found, total_expected;
     int calls, checks;
     bool has_value_ranges;    // an input has a `low` or a `high`
     bool sampled, cut_short;  // some launch was

@@ -1,8 +1,9 @@
 // 02.5: lists allocated inside one kernel and freed inside another. `inner` is the most ints in a
-// list. In a case with a `variant`, one list asks for 4 GiB, which must be refused.
+// list. A list that asks for 4 GiB must be refused.
 #include "check.h"
 
 enum { IMPOSSIBLE = 1 << 30, MOST_INTS = 1 << 22 };
+enum { ALL_FIT, ONE_TOO_LARGE, FILLS_HEAP };
 
 static void require_granted(const int *capacities, const uint64_t *lists, int n) {
     double mebibytes = 0;
@@ -14,7 +15,7 @@ static void require_granted(const int *capacities, const uint64_t *lists, int n)
         else if (mebibytes > 8)
             require(lists[i] != 0,
                     "lists[%d] is NULL. These lists need %.0f MiB in all, and the heap has only 8 "
-                    "MiB unless you raise its limit",
+                    "MiB unless you raise its limit to 64",
                     i, mebibytes);
         else
             require(lists[i] != 0, "lists[%d] is NULL, though its %d ints fit in the heap", i,
@@ -29,7 +30,10 @@ static void run(Case c) {
     int *capacities = INPUT(int, "capacities", .count = c.n, .low = fewest, .high = most + 1);
     uint64_t *lists = IN_OUT(uint64_t, "lists", .count = c.n, .high = 1);
     int *found = OUTPUT(int, "found", .count = c.n);
-    if (c.variant) capacities[random_below(c.n)] = IMPOSSIBLE;
+    if (c.variant == ONE_TOO_LARGE) capacities[random_below(c.n)] = IMPOSSIBLE;
+    // How a GPU's heap rounds large requests is not documented, so only the simulator's is filled.
+    for (int i = 0; c.variant == FILLS_HEAP && on_simulator() && i < c.n; i++)
+        capacities[i] = 1 << 21;
     int *want = expected(found);
     for (int i = 0; i < c.n && !in_probe(); i++) {
         want[i] = capacities[i] == IMPOSSIBLE ? 0 : capacities[i];
@@ -37,7 +41,7 @@ static void run(Case c) {
 
     CALL("create_lists", capacities, lists, c.n);
     if (!in_probe()) require_granted(capacities, lists, c.n);
-    require(!on_simulator() || count(HEAP_ALLOCATIONS) >= c.n - c.variant,
+    require(!on_simulator() || count(HEAP_ALLOCATIONS) >= c.n - (c.variant == ONE_TOO_LARGE),
             "each list must come from a call of malloc inside a kernel");
     CALL("destroy_lists", lists, found, c.n);
     COMPARE(found);
@@ -51,9 +55,11 @@ const Exercise exercise = {
               .least = {.inner = 3},
               .products = {{BY_N | BY_INNER, 3 << 21}},
               .exact = {.n = 33001, .inner = 8}},
-    .cases = {{.n = 1, .inner = 8},
-              {.n = 31, .inner = 64},
-              {.n = 257, .inner = 64, .variant = 1, .note = "one list cannot fit"},
-              {.n = 3, .inner = 1 << 19, .note = "long lists"},
-              {.n = 1025, .inner = 4096, .note = "12 MiB in all"}},
+    .cases =
+        {{.n = 1, .inner = 8},
+         {.n = 31, .inner = 64},
+         {.n = 257, .inner = 64, .variant = ONE_TOO_LARGE, .note = "one list cannot fit"},
+         {.n = 3, .inner = 1 << 19, .note = "long lists"},
+         {.n = 1025, .inner = 4096, .note = "12 MiB in all"},
+         {.n = 6, .inner = 8, .variant = FILLS_HEAP, .note = "48 MiB in all, on the simulator"}},
 };

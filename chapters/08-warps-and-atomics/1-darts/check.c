@@ -33,6 +33,7 @@ static void run(Case c) {
             "part in every shuffle, and does only one lane pass on the warp's sum?",
             *want, *hits);
     COMPARE(hits);
+    expect_total("*hits", *hits, 0.785 * c.n); // pi / 4
 }
 
 static void budgets(Case c) {

@@ -4,7 +4,7 @@
 #include "check.h"
 
 enum { BINS = 256 };
-enum { RANDOM, EQUAL, EQUAL_ON_SMALL_GPU };
+enum { RANDOM, EQUAL, EQUAL_ON_SMALL_GPU, EQUAL_IN_PROBES };
 
 static void count_on_cpu(const unsigned char *bytes, int *bins, int n) {
     memset(bins, 0, BINS * sizeof *bins);
@@ -13,7 +13,8 @@ static void count_on_cpu(const unsigned char *bytes, int *bins, int n) {
 
 static void run(Case c) {
     work(c.n, 0);
-    int low = c.variant == RANDOM ? 0 : BINS - 1;
+    bool is_equal = c.variant == EQUAL_IN_PROBES ? in_probe() : c.variant != RANDOM;
+    int low = is_equal ? BINS - 1 : 0;
     unsigned char *bytes = INPUT(unsigned char, "bytes", .count = c.n, .low = low, .high = BINS);
     int *bins = OUTPUT(int, "bins", .count = BINS);
     int *want = expected(bins);
@@ -21,6 +22,7 @@ static void run(Case c) {
     if (c.variant == EQUAL_ON_SMALL_GPU) inject(MULTIPROCESSORS, 1); // where counts grow large
     CALL("histogram", bytes, bins, c.n);
     COMPARE(bins);
+    if (is_equal) expect_total("bins[255], where every byte is 255,", bins[BINS - 1], c.n);
 }
 
 static void budgets(Case c) {
@@ -41,7 +43,7 @@ static void budgets(Case c) {
 const Exercise exercise = {
     .functions = {"void histogram(const unsigned char *bytes, int *bins, int n)"},
     .run = run,
-    .range = {.most = {.n = 1 << 28},
+    .range = {.most = {.n = 1 << 28, .variant = EQUAL_IN_PROBES, .note = ""},
               .cases = {{.n = 5000011, .variant = EQUAL, .note = "all bytes equal"}}},
     .cases = {{.n = 1},
               {.n = 31},

@@ -3,6 +3,7 @@
 // always has the last block, whose indices are the largest, and every round of a block's loop.
 #include "judge/api/probe_values.h"
 
+#include "base/intern.h"
 #include "judge/api/buffers.h"
 #include "judge/diagnosis/difference.h"
 #include "judge/remote/messages.h"
@@ -46,6 +47,15 @@ bool stores_are_final(const Session *session) {
         atomics += of[GLOBAL_ATOMICS];
     }
     return launches == 1 && !atomics && !session->now.tally.cut_short;
+}
+
+void expect_total(const char *name, double found, double about) {
+    Session *session = session_of_check();
+    if (!name || !(about > 0))
+        author_error(session, "expect_total() needs a name, and a total above 0");
+    session->now.tally.total_name = interned(name);
+    session->now.tally.total_found = found;
+    session->now.tally.total_expected = about;
 }
 
 static Finding wrong_value(Session *session, const Buffer *buffer, size_t index,

@@ -206,10 +206,9 @@ static Case with_usual_sizes(Case shape) {
     return shape;
 }
 
-static bool has_quick_reference(Case shape) {
+static bool has_reference_within(Case shape, double ms) {
     return exercise.cpu_ms > 0 && timed_case_count() &&
-           exercise.cpu_ms * case_volume(shape) <=
-               LONGEST_REFERENCE_MS * case_volume(timed_case(0).shape);
+           exercise.cpu_ms * case_volume(shape) <= ms * case_volume(timed_case(0).shape);
 }
 
 static void add_probes(NumberedCases *cases) {
@@ -237,16 +236,22 @@ static void add_probes(NumberedCases *cases) {
         if (top(least) > bottom(least) && !same_sizes(flat, smallest))
             add(cases, (NumberedCase){.shape = flat,
                                       CASE_PROBE,
-                                      .compares_values = has_quick_reference(flat)});
+                                      .compares_values =
+                                          has_reference_within(flat, LONGEST_REFERENCE_MS)});
     }
 }
 
 // Well beyond what a float can count, unless the reference would take too long there.
 static void add_compared_probe(NumberedCases *cases) {
     Case shape = shape_of_volume(FIRST_INEXACT_FLOAT);
+    // A row that is worked out in float is wrong only at its ends, which few blocks have.
+    Case larger = shape_of_volume(2.0 * FIRST_INEXACT_FLOAT);
+    if (shape.rows > 1 && shape.cols > 1 &&
+        has_reference_within(larger, LONGEST_REFERENCE_MS / 4.0))
+        shape = larger;
     for (int size = 0; size < CASE_SIZES; size++)
         if (top(size)) shape = raised(shape, size, case_size(shape, size) * 1.06);
-    if (has_quick_reference(shape))
+    if (has_reference_within(shape, LONGEST_REFERENCE_MS))
         add(cases,
             (NumberedCase){
                 .shape = shape, CASE_PROBE, .compares_values = true, .is_only_to_compare = true});

@@ -10,7 +10,7 @@ static const double slow_lanes_per_second = 40e6; // of atomics and textures, wh
 static const double tensor_fmas_per_second = 1e9, launches_per_second = 5000;
 // For the exact cases that settle doubts: the time for all of them, and the buffers of one.
 static const double most_seconds_on_doubts = 3, most_bytes_in_doubt = 300e6;
-enum { MANY_LAUNCHES = 64 };
+enum { MANY_LAUNCHES = 64, MOST_HALVINGS = 4 };
 enum { SMALLEST_DOUBTED_BYTES = 4 << 20 }; // the large case covers what is below
 
 double seconds_in_full(const Session *session) {
@@ -118,12 +118,53 @@ static CaseOutcome follow_untouched_end(Session *session, Progress *progress) {
     return outcome == CASE_FAILED ? CASE_FAILED : CASE_PASSED;
 }
 
+// Some blocks of the sample may have less to do than the rest, so the margins are wide.
+static bool loses_counts(Session *session, Progress *progress) {
+    const CaseState *now = &session->now;
+    if (!now->tally.total_name || now->calls.count != 1) return false;
+    const Launches *launches = &now->calls.items[0].result.profile.launches;
+    size_t sampled = 0;
+    LIST_EACH(each, *launches) sampled += each->sampled;
+    if (sampled != 1 || !LIST_LAST(*launches).sampled) return false;
+    const LaunchRecord *launch = &LIST_LAST(*launches);
+    const uint64_t *of = launch->counts.of;
+    double due = now->tally.total_expected * (double)of[BLOCKS_SAMPLED] / (double)of[BLOCKS];
+    double share = now->tally.total_found / due, volume = case_volume(now->numbered.shape);
+    if (share > 0.7 && share < 1.3 && !progress->volume_that_adds_up)
+        progress->volume_that_adds_up = volume;
+    if (!progress->volume_that_adds_up || volume <= progress->volume_that_adds_up ||
+        (share > 0.55 && share < 1.8))
+        return false;
+    Finding finding = finding_make(
+        FINDING_WRONG_OUTPUT,
+        "At smaller sizes the blocks add their share. With a capped grid, each has more to count "
+        "as "
+        "the size grows. Is a count kept in too few bits, or does a loop stop too soon?",
+        "%s of the %s blocks were run, and should have brought %s to about %s, but it is %s",
+        grouped((int64_t)of[BLOCKS_SAMPLED]).chars, grouped((int64_t)of[BLOCKS]).chars,
+        now->tally.total_name, grouped((int64_t)due).chars,
+        grouped((int64_t)now->tally.total_found).chars);
+    finding.pattern = "counts-lost";
+    finding_point_at(&finding, launch->at, NULL);
+    LIST_PUSH(session->now.findings, finding);
+    return true;
+}
+
+// The blocks of a fixed grid may have time to finish at half the size.
+static bool is_worth_halving(const CaseState *now, int times) {
+    if (!now->tally.cut_short || now->numbered.kind != CASE_PROBE || now->numbered.compares_values)
+        return false;
+    if (now->tally.total_name) return times < MOST_HALVINGS;
+    return times == 0 && now->tally.end_untouched && now->tally.flops <= now->tally.bytes;
+}
+
 CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) {
     const CaseState *now = &session->now;
     CaseOutcome outcome = CASE_TOO_LARGE;
     probe.copies_nothing = progress->copies_nothing;
     if (probe.compares_values && progress->stores_are_final)
-        outcome = case_probe(session, probe, QUICK_PROBE);
+        outcome =
+            case_probe(session, probe, probe.is_only_to_compare ? COMPARING_PROBE : QUICK_PROBE);
     probe.compares_values = false;
     if (outcome > CASE_FAILED) outcome = CASE_TOO_LARGE; // to compare, so it is only probed
     while (outcome == CASE_TOO_LARGE && !was_probed(progress, probe.shape)) {
@@ -131,15 +172,17 @@ CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) 
         LIST_PUSH(progress->probed, probe.shape);
         shrink_shape(&probe.shape);
     }
-    // The blocks of a fixed grid may have time to finish at half the size.
-    bool is_light = now->tally.flops <= now->tally.bytes && now->numbered.kind == CASE_PROBE;
-    if (outcome == CASE_PASSED && now->tally.cut_short && now->tally.end_untouched && is_light &&
-        !was_probed(progress, probe.shape) && !now->numbered.compares_values)
+    for (int times = 0; outcome == CASE_PASSED && is_worth_halving(now, times) &&
+                        !was_probed(progress, probe.shape);
+         times++) {
         outcome = case_probe(session, probe, sampling_for(progress));
+        shrink_shape(&probe.shape);
+    }
     if (outcome == CASE_PASSED) note_cost(session, progress);
     bool has_own_values = now->numbered.kind != CASE_PROBE; // which may steer the work
     if (outcome != CASE_PASSED || has_own_values || now->tally.cut_short) return outcome;
-    if (falls_short(session, progress->measures) || drops_partials(&progress->handovers, session))
+    if (falls_short(session, progress->measures) || drops_partials(&progress->handovers, session) ||
+        loses_counts(session, progress))
         return CASE_FAILED;
     Laggard laggard = find_laggard(&progress->shares, session);
     if (laggard.launch) return follow_laggard(session, progress, laggard);

@@ -11,8 +11,9 @@ typedef struct {
     KernelShares shares;
     Handovers handovers;
     bool has_value_ranges, stores_are_final, copies_nothing;
-    double volume, seconds; // of the largest case that ran to its end, had it been exact
-    uint64_t most_launches; // in one case
+    double volume, seconds;     // of the largest case that ran to its end, had it been exact
+    double volume_that_adds_up; // of a probe whose blocks added their share to a total; or 0
+    uint64_t most_launches;     // in one case
     LIST(Case) probed;
     double blocks_per_volume; // in the technique case
     double seconds_on_doubts; // that exact cases took, to settle what probes made likely

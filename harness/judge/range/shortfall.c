@@ -82,7 +82,8 @@ static Finding shortfall(Measure measure, double done, double need, const Launch
               "block. "
               "Or does a product in the index overflow?"
             : "A grid that is fixed or capped needs a loop in the kernel that steps by the whole "
-              "grid. Without one, launch enough blocks for every element. Or does an int overflow?",
+              "grid. Without one, launch enough blocks for every element. If there is a loop, does "
+              "each round add to the result, or replace it? Or does an int overflow?",
         "with %s block%s of %s threads, the kernels %s at most %s %s %s", grouped(blocks).chars,
         plural(blocks),
         grouped((int64_t)launch->block[0] * launch->block[1] * launch->block[2]).chars,

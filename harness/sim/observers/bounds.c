@@ -88,6 +88,10 @@ static const char *cause_of_overrun(const Worker *worker, const Fault *fault) {
     if (!allocation->name && fault->site->width == sizeof(float) && region->size % sizeof(float))
         return "The allocation is no whole number of elements. cudaMalloc takes bytes: multiply "
                "the count by sizeof.";
+    if ((uint64_t)byte < region->size && allocation->element_bytes &&
+        fault->site->width > allocation->element_bytes)
+        return "This access is a vector of several elements, and only its start is in bounds. Test "
+               "that its last element is too, and take the ones at the end singly.";
     uint64_t threads = block_count(worker->launch) * worker->threads_per_block;
     bool one_byte_each = allocation->element_bytes > 1 && region->size <= threads &&
                          threads < region->size + worker->threads_per_block;

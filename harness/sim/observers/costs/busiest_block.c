@@ -77,6 +77,7 @@ static void report(void *state, LaunchResult *result) {
     const BusiestBlock *own = state;
     result->counts.of[RESULT_CAPACITY] = result_capacity(own, result);
     if (!result->sampled) return;
+    result->counts.of[BLOCKS_SAMPLED] = result->blocks_run;
     result->counts.of[MOST_BLOCK_LOADS] = own->most.loaded;
     result->counts.of[MOST_BLOCK_STORES] = own->most.stored;
 }
