@@ -49,6 +49,7 @@ typedef struct {
     bool end_untouched;       // in a probe: the last element of a compared output is
     bool knows_of_probe;      // the check has asked in_probe()
     bool has_reference;       // in a probe
+    bool left_untouched;      // the first wrong element was
     bool saw_zero_count;      // count() gave 0, which may be why a divisor is
     bool cut_off;             // by the watchdog of a GPU that drives a display
     size_t wrong_output_size; // if it failed so: the output's elements, or SIZE_MAX if mistaken()

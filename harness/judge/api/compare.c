@@ -12,6 +12,7 @@ enum { NEAR_MISS = 100 }; // times the tolerance; beyond that, the tolerance is 
 
 static void add_launch_facts(Session *session, Difference *d) {
     Profile profile = case_profile(session, ANY_FUNCTION);
+    d->small_cases_pass = session->now.numbered.kind >= CASE_REORDERED;
     d->used_textures = profile.totals.of[TEXTURE_FETCHES] > 0;
     profile_free(&profile);
     const CaseState *now = &session->now;
@@ -92,6 +93,7 @@ static Finding wrong_output(Session *session, const Buffer *buffer, const Differ
                  error);
     session->now.tally.wrong_output_size = mistake ? SIZE_MAX : d->rows * d->cols;
     size_t index = difference_index(d, first);
+    session->now.tally.left_untouched = is_untouched(d, index);
     if (session->mode == MODE_SIMULATOR && buffer->address &&
         (d->before || !is_untouched(d, index)))
         remote_name_writer(session, buffer->address + index * element_size(d->type), &finding);

@@ -9,6 +9,12 @@
 #include "judge/remote/messages.h"
 #include "os/mapping.h"
 
+const char wrong_only_when_large[] =
+    "Smaller cases are right. If a block goes round a loop at this size, does each round start "
+    "afresh? "
+    "If not, does a product of two ints overflow, or is an index kept in a float, which "
+    "holds whole numbers only up to 16,777,216?";
+
 static void protect_rest(const Buffer *buffer, const char *array, PageAccess access) {
     if (array && buffer->bytes > REPEATED_BYTES)
         os_protect((uintptr_t)array + REPEATED_BYTES, (uintptr_t)array + buffer->bytes, access);
@@ -60,15 +66,11 @@ void expect_total(const char *name, double found, double about) {
 
 static Finding wrong_value(Session *session, const Buffer *buffer, size_t index,
                            const void *found) {
-    Finding finding = finding_make(
-        FINDING_WRONG_OUTPUT,
-        "Smaller cases are right. If a block goes round a loop at this size, does each round start "
-        "afresh? "
-        "If not, does a product of two ints overflow, or is an index kept in a float, which "
-        "holds whole numbers only up to 16,777,216?",
-        "%s%s should be %s, but is %s", buffer->name, element_subscript(buffer, index).chars,
-        element_text(buffer->type, buffer->expected, index).chars,
-        element_text(buffer->type, found, 0).chars);
+    Finding finding =
+        finding_make(FINDING_WRONG_OUTPUT, wrong_only_when_large, "%s%s should be %s, but is %s",
+                     buffer->name, element_subscript(buffer, index).chars,
+                     element_text(buffer->type, buffer->expected, index).chars,
+                     element_text(buffer->type, found, 0).chars);
     remote_name_writer(session, buffer->address + index * element_size(buffer->type), &finding);
     return finding;
 }

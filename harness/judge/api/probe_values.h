@@ -5,6 +5,8 @@
 
 #include "judge/session.h"
 
+extern const char wrong_only_when_large[]; // the usual causes
+
 // Round the reference. The first returns false if it must be left out.
 bool probe_reference_begin(Session *session);
 void probe_reference_end(Session *session);

@@ -14,7 +14,7 @@ typedef struct {
 
     // What the simulator saw, which tells some patterns apart. Zero on a GPU.
     size_t grid_x, grid_y, block_x, block_y; // of the last launch
-    bool used_textures, ran_without_storing;
+    bool used_textures, ran_without_storing, small_cases_pass;
 } Difference;
 
 // Elements are numbered row by row, padding aside. This is where one lies in the arrays.

@@ -40,6 +40,7 @@ static bool nothing_written(const Survey *s, Text *why) {
 static bool first_quarter(const Survey *s, Text *why) {
     const Difference *d = s->d;
     size_t size = element_size(d->type);
+    if (d->small_cases_pass) return false; // which the same mistake would fail
     if (size != 4 || d->stride != d->cols || s->first != s->total / 4) return false;
     const unsigned char *found = d->found;
     const unsigned char *before = d->before;

@@ -160,11 +160,12 @@ static bool rounding(const Survey *s, Text *why) {
     if (worst > 1e-4 * largest || worst > MAX(16 * allowed, 64 * FLT_EPSILON * largest)) {
         return false;
     }
-    text_add(why,
-             "No value is off by more than %.2g, which looks like rounding, but more of it than "
-             "this arithmetic needs. Look for a long sum in one variable, a narrower type, or a "
-             "fast intrinsic.",
-             worst);
+    text_add(
+        why,
+        "No value is off by more than %.2g, which looks like rounding, but more of it than "
+        "this arithmetic needs. Look for a long sum in one variable, a small number added to a "
+        "large one, a narrower type, or a fast intrinsic.",
+        worst);
     if (16 * s->wrong < s->total)
         text_add(why,
                  " But few elements are wrong, so a small term may be missing from just those.");

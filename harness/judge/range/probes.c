@@ -1,5 +1,6 @@
 // Runs a probe, and follows up what it shows. Some signs are only likely to mean a mistake. Then
 // the smallest case that has the sign is run in full, which a right answer passes.
+#include "judge/api/probe_values.h"
 #include "judge/cases.h"
 #include "judge/range/derive.h"
 #include "judge/range/progress.h"
@@ -74,7 +75,8 @@ static CaseOutcome run_in_full(Session *session, Progress *progress, const char 
     LIST_EACH(finding, session->now.findings) {
         if (finding->kind != FINDING_WRONG_OUTPUT) continue;
         text_free(&finding->cause);
-        text_add(&finding->cause, "%s", cause);
+        text_add(&finding->cause, "%s",
+                 session->now.tally.left_untouched ? cause : wrong_only_when_large);
     }
     return outcome;
 }
@@ -181,10 +183,11 @@ CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) 
     if (outcome == CASE_PASSED) note_cost(session, progress);
     bool has_own_values = now->numbered.kind != CASE_PROBE; // which may steer the work
     if (outcome != CASE_PASSED || has_own_values || now->tally.cut_short) return outcome;
-    if (falls_short(session, progress->measures) || drops_partials(&progress->handovers, session) ||
-        loses_counts(session, progress))
-        return CASE_FAILED;
     Laggard laggard = find_laggard(&progress->shares, session);
+    if (falls_short(session, progress->measures, laggard.launch) ||
+        drops_partials(&progress->handovers, session) || loses_counts(session, progress))
+        return CASE_FAILED;
+    if (probe.is_only_to_compare) return CASE_PASSED;
     if (laggard.launch) return follow_laggard(session, progress, laggard);
     return now->tally.end_untouched ? follow_untouched_end(session, progress) : CASE_PASSED;
 }

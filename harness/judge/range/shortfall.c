@@ -93,7 +93,7 @@ static Finding shortfall(Measure measure, double done, double need, const Launch
     return finding;
 }
 
-bool falls_short(Session *session, unsigned measures) {
+bool falls_short(Session *session, unsigned measures, const LaunchRecord *suspect) {
     LIST_EACH(call, session->now.calls)
         if (call->result.launches_left_out) return false;
     if (session->now.tally.cut_short) return false;
@@ -102,7 +102,8 @@ bool falls_short(Session *session, unsigned measures) {
         double done = most_done(session, measure, &largest), need = needed(session, measure);
         double enough = measure <= INPUT_LOADED ? need : 0.75 * need; // work() may be an average
         if (!(measures & 1U << measure) || done >= enough || done == 0 || !largest) continue;
-        LIST_PUSH(session->now.findings, shortfall(measure, done, need, largest));
+        LIST_PUSH(session->now.findings,
+                  shortfall(measure, done, need, suspect ? suspect : largest));
         return true;
     }
     return false;
