@@ -69,7 +69,8 @@ static void begin_simulated_case(Session *session) {
                              now->numbered.is_counted,
                              session->is_profiling ||
                                  (session->request->images && !now->sampling.budget),
-                             session->is_profiling};
+                             session->is_profiling,
+                             now->numbered.kind == CASE_THIN || now->numbered.kind == CASE_LARGE};
     memcpy(session->connection.window, &settings, sizeof settings);
     remote(session, (Message){OP_BEGIN_CASE, .window_bytes = sizeof settings});
 }

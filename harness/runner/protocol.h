@@ -62,6 +62,7 @@ typedef struct {
 // As in sim/control.h.
 typedef struct {
     uint64_t order, sample_budget, sample_most, count_technique, profiling, only_time_matters;
+    uint64_t lists_few_launches;
 } CaseSettings;
 
 enum { NO_INJECTION = -1 };

@@ -41,14 +41,18 @@ SIM_EXPORT void warpwise_sim_assume_written(const void *address);
 SIM_EXPORT void warpwise_sim_set_order(uint64_t seed);
 
 // A launch that would take more than `budget` warp instructions runs only a sample of its blocks.
-// One that is still running after `most` is cut short. Either is 0 for no limit. The result says
-// whether any launch was `sampled`, and then what the kernels wrote is not to be used. Call this
-// before allocating, and again between one run and the next.
+// One that is still running after `most` is cut short. Either is 0 for no limit. If they are equal,
+// the sample is as small as can be, for a caller that has no use for one. The result says whether
+// any launch was `sampled`, and then what the kernels wrote is not to be used. Call this before
+// allocating, and again between one run and the next.
 SIM_EXPORT void warpwise_sim_set_sampling(uint64_t budget, uint64_t most);
 
 // While this is on, as it is at first, the time model looks closely at each launch and advises.
 // If the time is all that matters, large buffers are not watched for races.
 SIM_EXPORT void warpwise_sim_set_profiling(int on, int only_time_matters);
+
+// While on, a result lists only its first launches, and adds up the rest. That is much quicker.
+SIM_EXPORT void warpwise_sim_list_few_launches(int on);
 
 typedef struct {
     uint32_t thread[3], block[3];

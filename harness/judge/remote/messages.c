@@ -100,10 +100,8 @@ static RunResult take_result(Session *session, bool with_leaks) {
     LIST_EACH(finding, result.findings)
         if (is_intended_race(session, finding)) finding->severity = SEVERITY_ADVICE;
     findings_accept(&session->now.findings, &result.findings);
-    LIST_EACH(launch, result.profile.launches) {
-        session->now.tally.sampled |= launch->sampled;
-        session->now.tally.cut_short |= launch->cut_short;
-    }
+    session->now.tally.sampled |= result.sampled;
+    LIST_EACH(launch, result.profile.launches) session->now.tally.cut_short |= launch->cut_short;
     return result;
 }
 

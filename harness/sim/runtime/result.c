@@ -23,10 +23,10 @@ static bool any_sampled;
 void result_add_launch(const Launch *launch, const LaunchResult *result, Duration duration,
                        Analysis analysis) {
     any_sampled |= result->sampled;
-    if (steering.harness_mode || launch_count >= MOST_LAUNCH_RECORDS)
-        schema_free(&analysis_schema, &analysis);
+    size_t most = steering.lists_few_launches ? LAUNCHES_IN_HASTE : MOST_LAUNCH_RECORDS;
+    if (steering.harness_mode || launch_count >= most) schema_free(&analysis_schema, &analysis);
     if (steering.harness_mode) return;
-    if (++launch_count > MOST_LAUNCH_RECORDS) {
+    if (++launch_count > most) {
         launch_add_to_sum(&profile.later_launches,
                           &(LaunchRecord){launch->kernel->name, launch->origin,
                                           .estimate = {.ms = duration.total_ms},

@@ -17,6 +17,7 @@ typedef struct {
     uint32_t jobs; // threads that one launch may use
     uint64_t instruction_limit;
     BlockSchedule schedule;
+    bool lists_few_launches;
 } Steering;
 
 extern Steering steering;

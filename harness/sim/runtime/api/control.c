@@ -89,6 +89,7 @@ void warpwise_sim_set_sampling(uint64_t budget, uint64_t most) {
     LOCKED_CALL();
     steering.schedule.budget = budget;
     steering.schedule.most = most;
+    steering.schedule.sample = budget && budget == most;
     memory_is_sparse = budget != 0;
     findings_doubt(false);
     for (size_t i = 0; allocation_at(i); i++) allocation_at(i)->uncertain = false;
@@ -98,6 +99,11 @@ void warpwise_sim_set_profiling(int on, int only_time_matters) {
     LOCKED_CALL();
     steering.is_profiling = on;
     steering.only_time_matters = only_time_matters;
+}
+
+void warpwise_sim_list_few_launches(int on) {
+    LOCKED_CALL();
+    steering.lists_few_launches = on;
 }
 
 void warpwise_sim_track_writers(int on) {
