@@ -7,6 +7,7 @@
 #include "sim/observers/observers.h"
 #include "sim/observers/unset/gaps.h"
 #include "sim/runtime/call.h"
+#include "sim/runtime/steering.h"
 
 enum {
     WIDEST_BORDER = 2, // of a stencil in two dimensions, which never touches the corners
@@ -100,6 +101,7 @@ static uint64_t length_of_argument(const Launch *launch, size_t index) {
 
 void check_grid_size(const Launch *launch) {
     if (launch->largest_race_checked) return; // then the footprint lacks some arrays
+    if (steering.in_check) return;            // which knows the right output, and need not guess
     withdraw_if_continued(launch);
     bool has_count = false;
     for (size_t i = 0; i < launch->kernel->parameter_count; i++) {
