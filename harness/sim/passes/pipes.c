@@ -327,7 +327,7 @@ static double constant_rounds(const Lowering *lowering, uint32_t top, uint32_t l
 
 // If such a loop is short it is written out, and what follows from its counter becomes constants.
 static void fold_constant_loop(Lowering *lowering, uint32_t top, uint32_t latch) {
-    Operand counter;
+    Operand counter = {0};
     double rounds = constant_rounds(lowering, top, latch, &counter), size = 0;
     if (!(rounds > 0)) return;
     bool *is_known = alloc_zeroed(lowering->function->values.count, sizeof *is_known);
