@@ -64,7 +64,7 @@ SCENARIO(huge) {
     warpwise_sim_assume_written(in);
     twice<<<1 << 20, 256>>>(in, out, n);
     twice<<<1 << 20, 256>>>(out, in, n);
-    twice<<<4, 256>>>(in, out, n);
+    twice<<<4, 256>>>(in, out, 1024);
 }
 
 SCENARIO(huge_without_room) {
