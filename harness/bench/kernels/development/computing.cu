@@ -1,4 +1,4 @@
-// Arithmetic, products, reductions, sorts and small grids. The model is not tuned on these.
+// Arithmetic, products, reductions, sorts and small grids.
 #include "../cases.cuh"
 
 #include <mma.h>

@@ -1,4 +1,4 @@
-// Look-ups, images, graphs, sparse products and layouts. The model is not tuned on these.
+// Look-ups, images, graphs, sparse products and layouts.
 #include "../cases.cuh"
 
 struct Node {

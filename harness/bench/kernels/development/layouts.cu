@@ -1,4 +1,4 @@
-// Streams, layouts, look-ups, stencils and graphs. The model is not tuned on these.
+// Streams, layouts, look-ups, stencils and graphs.
 #include "../cases.cuh"
 
 __global__ void saxpy(const float *x, float *y, float a, int n) {

@@ -1,4 +1,4 @@
-// Dense algebra, network layers, sorting, counting and arithmetic. The model is not tuned on these.
+// Dense algebra, network layers, sorting, counting and arithmetic.
 #include "../cases.cuh"
 
 __global__ void gram(const double *a, double *c, int n, int depth) {
