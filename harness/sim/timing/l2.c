@@ -184,10 +184,21 @@ static bool is_also_read(const Traffic *traffic, const Flow *written) {
     return false;
 }
 
+// bytes_along() is exact where a block's data is a rectangle. A stencil's cross has no corners, so
+// no byte is shared along two axes, and the blocks touch only this much.
+static double bytes_without_corners(const Launch *launch, const Sample *sample) {
+    double share = 1;
+    for (int axis = 0; axis < 3; axis++)
+        share -= (1 - sample->new_share[axis]) * (1 - 1.0 / launch->grid[axis]);
+    return share * sample->block_bytes * (double)block_count(launch);
+}
+
 // Blocks that touch more in all than their range holds come back to it from afar.
 static double touched_bytes(const Traffic *traffic, const Flow *flow, const Sample *sample) {
     double seen = sample->run.new_bytes + sample->elsewhere.new_bytes;
     double bytes = fmax(bytes_along(traffic->launch, sample, 3), seen);
+    if (fabs(bytes_without_corners(traffic->launch, sample) / span_of(flow) - 1) < REVISITING - 1)
+        bytes = fmin(bytes, span_of(flow));
     double unshared = sample->block_bytes * (double)block_count(traffic->launch);
     // Scattered blocks overlap by chance, unless neighbours share most of their data in a range
     // that they are far from covering.
