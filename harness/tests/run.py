@@ -29,7 +29,7 @@ from support import ROOT
 TESTS = Path(__file__).resolve().parent
 TIMES = ROOT / "build/test-times.json"
 JOB_TIMEOUT = 3600  # seconds: only there so that a hang ends
-LAST_QUICK_CHAPTER = 7  # the later ones are verified by `make test-slow`
+QUICK_CHAPTERS = ("01-", "05-")  # the others are verified by `make test-slow`
 UNIT_BINARIES = ("unit", "unit-sanitized")
 
 
@@ -173,7 +173,7 @@ def find_jobs(slow):
             for test in re.findall(r"^TEST\((\w+)", file.read_text(), re.MULTILINE):
                 singles[f"{file.parent.name}/{file.name} {test}"] = "unit"
     for chapter in sorted(ROOT.glob("chapters/[0-9]*")):
-        if slow == (int(chapter.name.split("-")[0]) > LAST_QUICK_CHAPTER):
+        if slow != chapter.name.startswith(QUICK_CHAPTERS):
             jobs[f"verify-{chapter.name}"] = (run_verify, chapter.name)
     return jobs, singles
 
