@@ -1,6 +1,8 @@
 // A binary trie on the bits of each key's hash.
 #include "sim/observers/races/knowledge.h"
 
+#include <stdbool.h>
+
 struct Knowledge {
     const Knowledge *sides[2];
     uint64_t hash;
@@ -22,28 +24,35 @@ static const Knowledge *side_of(const Knowledge *node, int depth, int side) {
     return side_at(node->hash, depth) == side ? node : NULL;
 }
 
-static const Knowledge *merge(Arena *arena, const Knowledge *a, const Knowledge *b, int depth) {
-    if (!a || a == b) return b;
-    if (!b) return a;
-    if (a->time && b->time && a->hash == b->hash) return a->time >= b->time ? a : b;
-    const Knowledge *left = merge(arena, side_of(a, depth, 0), side_of(b, depth, 0), depth + 1);
-    const Knowledge *right = merge(arena, side_of(a, depth, 1), side_of(b, depth, 1), depth + 1);
-    if (left == b->sides[0] && right == b->sides[1]) return b;
-    if (left == a->sides[0] && right == a->sides[1]) return a;
+// Two sets may hold equal entries in different leaves. Knowing that one part holds all of a union
+// lets it be used as it is, where comparing addresses would build a copy.
+typedef struct {
+    const Knowledge *set;
+    bool is_all_in_a, is_all_in_b;
+} Union;
+
+static Union merge(Arena *arena, const Knowledge *a, const Knowledge *b, int depth) {
+    if (a == b || !a || !b) return (Union){a ? a : b, a || !b, b || !a};
+    if (a->time && b->time && a->hash == b->hash)
+        return (Union){a->time >= b->time ? a : b, a->time >= b->time, b->time >= a->time};
+    Union left = merge(arena, side_of(a, depth, 0), side_of(b, depth, 0), depth + 1);
+    Union right = merge(arena, side_of(a, depth, 1), side_of(b, depth, 1), depth + 1);
+    bool in_a = left.is_all_in_a && right.is_all_in_a, in_b = left.is_all_in_b && right.is_all_in_b;
+    if (in_a || in_b) return (Union){in_b ? b : a, in_a, in_b};
     Knowledge *branch = arena_zeroed(arena, sizeof *branch);
-    *branch = (Knowledge){.sides = {left, right}};
-    return branch;
+    *branch = (Knowledge){.sides = {left.set, right.set}};
+    return (Union){branch, false, false};
 }
 
 const Knowledge *knowledge_union(Arena *arena, const Knowledge *a, const Knowledge *b) {
-    return merge(arena, a, b, 0);
+    return merge(arena, a, b, 0).set;
 }
 
 const Knowledge *knowledge_add(Arena *arena, const Knowledge *set, uint64_t key, uint32_t time) {
     if (knowledge_time(set, key) >= time) return set;
     Knowledge *leaf = arena_zeroed(arena, sizeof *leaf);
     *leaf = (Knowledge){.hash = hash_of(key), .time = time};
-    return merge(arena, set, leaf, 0);
+    return knowledge_union(arena, set, leaf);
 }
 
 uint32_t knowledge_time(const Knowledge *set, uint64_t key) {
