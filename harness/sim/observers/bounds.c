@@ -92,6 +92,11 @@ static const char *cause_of_overrun(const Worker *worker, const Fault *fault) {
         fault->site->width > allocation->element_bytes)
         return "This access is a vector of several elements, and only its start is in bounds. Test "
                "that its last element is too, and take the ones at the end singly.";
+    if (worker->threads_per_block > 1 &&
+        (uint64_t)byte == fault->warp->block->number * fault->site->width)
+        return "The index is the block's number, and the grid has more blocks than the array has "
+               "elements. Size the array from the grid, or limit the grid and give the kernel a "
+               "loop.";
     uint64_t threads = block_count(worker->launch) * worker->threads_per_block;
     bool one_byte_each = allocation->element_bytes > 1 && region->size <= threads &&
                          threads < region->size + worker->threads_per_block;

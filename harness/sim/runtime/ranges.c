@@ -31,6 +31,9 @@ static cudaError_t refuse_range(const Allocation *allocation, uint64_t address, 
     mistake.is_too_small = true;
     mistake.cause = "Sizes are in bytes, in the allocation too: is a sizeof missing there? An "
                     "offset that is added to a typed pointer is in elements.";
+    if ((int64_t)size < 0)
+        mistake.cause = "The size is negative. Either an end lies before its start, or a product "
+                        "has overflowed an int, which ends at 2,147,483,647. Work in size_t.";
     if (address == allocation->address)
         return refuse(mistake, "needs %s bytes, but its %s is only %s", SIZE(size), role,
                       described(allocation).chars);

@@ -357,6 +357,20 @@ SCENARIO(index_that_overflows_an_int) {
     mark_rows<<<1, 64>>>(unwritten<char>(64 * 36000000ull), 36000000);
 }
 
+SCENARIO(size_that_overflows_an_int) {
+    volatile int rows = 50000;
+    char *image = unwritten<char>(64);
+    cudaMemset(image, 0, (int)(rows * 50000U)); // expect: api-error "overflowed"
+}
+
+__global__ void note_blocks(int *y) {
+    if (ME == 0) y[blockIdx.x] = 1; // expect: out-of-bounds "the block's number"
+}
+
+SCENARIO(fewer_partial_results_than_blocks) {
+    note_blocks<<<40, 64>>>(unwritten<int>(32));
+}
+
 __global__ void ramp(double *y, int n) {
     if (GLOBAL < n) y[GLOBAL] = 1; // expect: out-of-bounds "Argument 2 is 200"
 }
