@@ -43,6 +43,7 @@ const Exercise exercise = {
               {.rows = 65, .cols = 7},
               {.rows = 32, .cols = 128},
               {.rows = 7, .cols = 40, .variant = 2, .note = "a wider pitch than the rows need"},
+              {.rows = 3, .cols = 40, .variant = 128, .note = "a small part of a very wide image"},
               {.rows = 83, .cols = 131}},
     .budgets = budgets,
     .technique_case = {.rows = 128, .cols = 251},
