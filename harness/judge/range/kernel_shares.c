@@ -103,7 +103,8 @@ Laggard find_laggard(const KernelShares *shares, const Session *session) {
             laggard.done = moved_by(session, share->kernel, kind, &laggard.launch);
             laggard.is_sure =
                 kind == SHARE_OF_RESULTS && least >= smallest_sure_share && all_are_steady(shares);
-            if (laggard.done == 0 || laggard.done + 1 >= laggard.needed) continue;
+            if (!laggard.launch || laggard.done == 0 || laggard.done + 1 >= laggard.needed)
+                continue;
             // With atomics, it may leave work to whichever block finishes last.
             if (laggard.launch->counts.of[GLOBAL_ATOMICS]) laggard.is_sure = false;
             return laggard;
