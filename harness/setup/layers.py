@@ -28,6 +28,7 @@ PLATFORM_CALL = re.compile(
 PLATFORM_PATH = re.compile(rb"(?<![\w.-])(/proc/|/sys/)")
 # It defines `read` and the like, which everything else means to get from the C library.
 WRAPPERS = "sim/runtime/watch/file_calls.o"
+WRAPPED_ELSEWHERE = "pthread_create"
 
 
 def layer_of(name: str) -> str | None:
@@ -46,7 +47,7 @@ def problems(folder: Path, names: list[str]) -> list[str]:
     rank = {name: LAYERS.index(layer) for name in names if (layer := layer_of(name))}
     home: dict[str, str] = {}
     for name, symbol in symbols(folder, sorted(rank, key=rank.__getitem__), "--defined-only"):
-        if name != WRAPPERS:
+        if name != WRAPPERS and symbol != WRAPPED_ELSEWHERE:
             home.setdefault(symbol, name)
     for name, symbol in symbols(folder, list(rank), "--undefined-only"):
         if symbol in home and rank[home[symbol]] > rank[name]:

@@ -169,7 +169,9 @@ static void explain_deadlock(Finding *finding, const Worker *worker) {
                  "that some of its threads never reach.");
 }
 
-static void explain_phase(Text *out, uint64_t barrier) {
+static void explain_phase(Text *out, const Warp *warp) {
+    if (!warp) return;
+    uint64_t barrier = warp->barrier_seen;
     uint64_t expected = barrier % ONE_BYTE_EXPECTED / ONE_EXPECTED,
              pending = barrier % ONE_EXPECTED / ONE_PENDING;
     bool is_unset = expected == (1 << COUNT_BITS) - 1;
@@ -227,7 +229,7 @@ static void add_details(Finding *finding, const Worker *worker, const Fault *fau
     case FAULT_SPLIT_BARRIER: explain_split(finding, worker, fault); break;
     case FAULT_NOT_COOPERATIVE: finding_point_at(finding, launch->origin, "launched here"); break;
     case FAULT_DEADLOCK: explain_deadlock(finding, worker); break;
-    case FAULT_PHASE_NEVER_ENDS: explain_phase(out, fault->warp->barrier_seen); break;
+    case FAULT_PHASE_NEVER_ENDS: explain_phase(out, fault->warp); break;
     case FAULT_OVER_LIMIT: explain_limit(finding, worker, fault->warp); break;
     case FAULT_ADDRESS_AS_NUMBER: finding->severity = SEVERITY_WARNING; break;
     case FAULT_LANE_NOT_IN_MASK:

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "os/symbols.h"
 #include "sim/record/findings.h"
 
 enum {
@@ -72,16 +71,14 @@ static void *work(void *context) {
     return NULL;
 }
 
-// The program's signals are for its own threads, and so is the runtime's pthread_create.
+// The program's signals are for its own threads.
 static bool start_thread(Member *member) {
-    __typeof__(pthread_create) *create;
-    *(void **)&create = os_hidden_symbol("pthread_create");
     sigset_t all, before;
     sigfillset(&all);
     sigdelset(&all, SIGSEGV);
     sigdelset(&all, SIGBUS);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool started = create && create(&member->thread, NULL, work, member) == 0;
+    bool started = pthread_create(&member->thread, NULL, work, member) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return started;
 }

@@ -103,7 +103,7 @@ int wrapped_pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                            void *(*start)(void *), void *data) {
     static __typeof__(wrapped_pthread_create) *real;
     if (!real) *(void **)&real = os_hidden_symbol("pthread_create");
-    if (host_has_hooks && !call_name()) {
+    if (host_has_hooks && !call_name()) { // our own threads start within a launch
         LOCKED_CALL();
         managed_stop_watching();
         may_skip = false;
