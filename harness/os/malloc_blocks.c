@@ -90,7 +90,9 @@ bool malloc_block_is_freed(uint64_t address, size_t size) {
 static bool has_rows(uint64_t table, size_t rows, size_t stride) {
     uint64_t size = whole_size(host_pointer_at(table));
     for (size_t i = 1; size && i < rows; i++) {
-        if (whole_size(host_pointer_at(table + i * stride)) != size) return false;
+        size_t other = whole_size(host_pointer_at(table + i * stride));
+        // malloc gives out a free block whole if what would be left is too small to use.
+        if (!other || MAX(other, size) - MIN(other, size) > 2 * (size_t)WORD) return false;
     }
     return size > 0;
 }
