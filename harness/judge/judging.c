@@ -9,6 +9,7 @@
 typedef struct {
     const JudgeRequest *request;
     StageReport cases, technique, range, estimate, gpu;
+    CaseCosts skeleton;
     const Findings *failures; // of the first stage that has any
     bool used_gpu;
     SpeedResult speed;
@@ -79,8 +80,9 @@ static void check_range_and_estimate(Evidence *evidence) {
     StageProcess probe = alongside ? stage_start(stage_estimate, request) : (StageProcess){0};
     check_whole_range(evidence);
     if (alongside && evidence->failures) stage_cancel(probe);
-    if (probes && !evidence->failures)
-        evidence->estimate = alongside ? stage_finish(probe) : stage_run(stage_estimate, request);
+    if (!probes || evidence->failures) return;
+    evidence->skeleton = probe_skeleton(request);
+    evidence->estimate = alongside ? stage_finish(probe) : stage_run(stage_estimate, request);
 }
 
 static void run_stages(Evidence *evidence) {
@@ -105,7 +107,8 @@ static void run_stages(Evidence *evidence) {
         if (!note_failures(evidence, &evidence->gpu.failures))
             evidence->speed = evidence->gpu.speed;
     } else if (wants_estimate(request)) {
-        evidence->speed = estimate_from(request, &evidence->technique, &evidence->estimate);
+        evidence->speed =
+            estimate_from(request, &evidence->technique, &evidence->estimate, &evidence->skeleton);
     }
 }
 

@@ -22,8 +22,9 @@ void stage_gpu(Session *session, StageReport *report);
 // timing/estimate.c. The stage is the probe. The summary is NULL if there is nothing to say.
 bool estimate_needs_probe(const StageReport *technique);
 void stage_estimate(Session *session, StageReport *report);
+CaseCosts probe_skeleton(const JudgeRequest *request); // zero unless it is the baseline
 SpeedResult estimate_from(const JudgeRequest *request, const StageReport *technique,
-                          const StageReport *probe);
+                          const StageReport *probe, const CaseCosts *skeleton);
 
 // judging.c
 Verdict judge_answer(const JudgeRequest *request);

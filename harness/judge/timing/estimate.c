@@ -125,15 +125,20 @@ static double timed_ms(const CaseCosts *probed, const CaseCosts *small, const Ca
     return MAX(scaled_ms, probed->estimate.ms);
 }
 
-static double baseline_ms(const JudgeRequest *request, const CaseCosts *large, bool probes) {
+static double baseline_ms(const JudgeRequest *request, const CaseCosts *large,
+                          const CaseCosts *probed) {
     if (exercise.baseline == AGAINST_CPU)
         return exercise.cpu_ms > 0
                    ? exercise.cpu_ms
                    : MAX(large->bytes / cpu_bytes_per_ms, large->flops / cpu_flops_per_ms);
     if (!request->baseline_runner) return 0;
-    CaseCosts probed = probes ? stage_run(stage_skeleton_estimate, request).costs : (CaseCosts){0};
-    CaseCosts small = is_sound(&probed) ? probed : stage_run(stage_baseline, request).costs;
-    return timed_ms(&probed, &small, large);
+    CaseCosts small = is_sound(probed) ? *probed : stage_run(stage_baseline, request).costs;
+    return timed_ms(probed, &small, large);
+}
+
+CaseCosts probe_skeleton(const JudgeRequest *request) {
+    if (exercise.baseline == AGAINST_CPU || !request->baseline_runner) return (CaseCosts){0};
+    return stage_run(stage_skeleton_estimate, request).costs;
 }
 
 bool estimate_needs_probe(const StageReport *technique) {
@@ -142,14 +147,13 @@ bool estimate_needs_probe(const StageReport *technique) {
 }
 
 SpeedResult estimate_from(const JudgeRequest *request, const StageReport *technique,
-                          const StageReport *probe) {
+                          const StageReport *probe, const CaseCosts *skeleton) {
     if (breaks_ground_rule(&technique->budgets))
         return (SpeedResult){.summary = "waits for the work to be spread over the GPU"};
     const CaseCosts *small = &technique->costs;
     if (!(small->estimate.throughput_ms > 0)) return (SpeedResult){0};
     CaseCosts large = stage_run(stage_sizing, request).costs;
-    Timing timing = {timed_ms(&probe->costs, small, &large),
-                     baseline_ms(request, &large, estimate_needs_probe(technique)),
+    Timing timing = {timed_ms(&probe->costs, small, &large), baseline_ms(request, &large, skeleton),
                      .shape = case_name(timed_case(0)).shape};
     const char *gpu = technique->profile->estimated_for;
     if (!(timing.baseline_ms > 0) || !gpu) return (SpeedResult){0};

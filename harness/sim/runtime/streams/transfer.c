@@ -6,6 +6,7 @@
 
 #include "model/device.h"
 #include "os/malloc_blocks.h"
+#include "os/mapping.h"
 #include "sim/memory/written.h"
 #include "sim/observers/debugger/debugger.h"
 #include "sim/observers/unset/gaps.h"
@@ -80,6 +81,7 @@ static bool is_device_only(const End *end) {
 }
 
 enum { FEWEST_ROWS = 4 }; // three arrays of one size are more likely a, b and c
+enum { LARGE_COPY = 4 << 20 };
 static const char ROWS_APART[] =
     "It looks like a matrix whose rows were allocated one by one. Those do not follow each other "
     "in memory: allocate the matrix as one block, or copy each row by itself.";
@@ -200,6 +202,9 @@ static void move_rows(Work *work, const End *to, const End *from, struct cudaExt
     if (!is_managed(from) && !is_device_only(from))
         host_accesses(HOST_REPLACES, from->side.address, from->span);
     if (has_managed) managed_lend();
+    // Sparse memory gets small pages, which is slow where one copy fills nearly all of it.
+    if (to->allocation && to->span >= MAX(LARGE_COPY, to->allocation->size / 8 * 7))
+        os_prefer_huge_pages(to->allocation->bytes, to->allocation->size);
     uint8_t *on_host = NULL;
     if (from->allocation && !is_managed(to) && !is_device_only(to))
         on_host = download_begin(from->allocation, from->side.address - from->allocation->address,
