@@ -16,7 +16,6 @@ from typing import NamedTuple
 from checks import CORES, ROOT, make_json
 
 KERNELS = ROOT / "harness/bench/kernels"
-SETS = ["development", "held_out"]
 CLEAR_GAIN = 1.2
 NOISE_BYTES = 1 << 20  # ncu counts some hundreds of kilobytes for a kernel that reads nothing
 
@@ -89,7 +88,7 @@ def summarise(cases: list[Case]) -> None:
 
 
 def main() -> None:
-    for which in sys.argv[1:] or SETS:
+    for which in sys.argv[1:] or sorted(path.parent.name for path in KERNELS.glob("*/h100.tsv")):
         print(f"\n{which}, against an H100")
         summarise(cases_of(which))
 

@@ -1,4 +1,4 @@
-// Chases, gathers, images, sparse products, atomics and layouts. The model is not tuned on these.
+// Chases, gathers, images, sparse products, atomics and layouts.
 #include "../cases.cuh"
 
 __global__ void find_in_heap(const float *heap, const float *keys, int *out, int n) {

@@ -1,4 +1,4 @@
-// Arithmetic, products, scans and small grids. The model is not tuned on these.
+// Arithmetic, products, scans and small grids.
 #include "../cases.cuh"
 
 #include <mma.h>
