@@ -129,6 +129,10 @@ typedef struct {
     /// The least device that the task needs, such as 80 for compute capability 8.0. The simulator
     /// becomes that device, and checks the answers of a learner whose GPU is older. 0 for any.
     int capability;
+    /// One of `cases`, less round or longer than the technique case. Budgets that have a
+    /// `second_limit` are counted there too, so that an answer cannot keep the technique for easy
+    /// sizes alone.
+    Case second_case;
 } Exercise;
 
 /// The exercise that this `check.c` describes.
@@ -304,6 +308,9 @@ typedef struct {
     bool prerequisite;  ///< Earns nothing, and no budget earns anything unless this one is met.
     const char *advice; ///< One or two sentences, shown when the budget is missed.
     double minus;       ///< Taken off the count, such as what count() gave before the last call.
+    /// The limit in the exercise's `second_case`, in place of `at_most`, or else of `at_least`.
+    /// Leave room for tiles that are not full.
+    double second_limit;
 } Budget;
 
 /// States a budget: `BUDGET("what", COUNTER, .per = n, .at_most = 2, .advice = "...")`.

@@ -33,7 +33,9 @@
     /* And lanes that took part in a shuffle, a vote or a barrier that counts, if it is used. */   \
     X(SHARED_EXCHANGES)                                                                            \
     X(REGISTER_EXCHANGES)                                                                          \
-    /* Of those loads, the ones by ldmatrix, which WMMA uses too. */                               \
+    /* Words that a warp took one after another, with at most 16 lanes taking; only in checks. */  \
+    X(NARROW_EXCHANGE_STEPS)                                                                       \
+    /* Of shared loads, the ones by ldmatrix, which WMMA uses too. */                              \
     X(LDMATRIX_REQUESTS)                                                                           \
     X(LDMATRIX_BYTES)                                                                              \
     X(LDMATRIX_WAVEFRONTS)                                                                         \
@@ -41,6 +43,10 @@
     /* those of them whose warp used the tensor cores between the copy and its wait. */            \
     X(ASYNC_COPY_BYTES)                                                                            \
     X(ASYNC_OVERLAPPED_BYTES)                                                                      \
+    /* Bytes that a launch's first thread loaded from global memory and used; and those of them */ \
+    /* that it used fewer than 64 multiply-adds later, so that it waited. Only in checks. */       \
+    X(WATCHED_LOAD_BYTES)                                                                          \
+    X(AWAITED_LOAD_BYTES)                                                                          \
     /* Multiply-adds on the tensor cores; and those made while the warp had a copy pending. */     \
     X(TENSOR_FMAS)                                                                                 \
     X(TENSOR_FMAS_DURING_COPIES)                                                                   \
@@ -95,6 +101,7 @@
     X(MOST_BLOCKS)       /* in any one launch */                                                   \
     X(MOST_SHARED_BYTES) /* for one block, static and dynamic, in any one launch */                \
     /* Shuffles that differ in which lane takes from which, in a first block; only in checks. */   \
+    /* A broadcast, in which one lane alone gives, is not counted. */                              \
     X(MOST_SHUFFLE_PATTERNS)                                                                       \
     X(MOST_REGISTERS) /* for one thread, as ptxas reports */                                       \
     /* Of global memory, by any one block of a launch that is sampled. */                          \

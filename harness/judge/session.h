@@ -86,6 +86,7 @@ typedef struct {
     ReferenceClock reference;
 
     bool states_budgets; // the check's `budgets` is running
+    bool is_second_count;
     BudgetResults budgets;
     Findings missed_budgets;
 } CaseState;

@@ -70,6 +70,16 @@ NumberedCase simulated_case(int number) {
         .is_counted = is_technique};
 }
 
+int second_case_number(void) {
+    Case second = exercise.second_case;
+    for (int i = 0; i < correctness_case_count(); i++) {
+        Case c = exercise.cases[i];
+        if (same_sizes(c, second) && c.offset == second.offset && c.variant == second.variant)
+            return is_empty(second) ? 0 : i + 1;
+    }
+    return 0;
+}
+
 int own_large_case_count(void) {
     return length_of(exercise.range.cases, MAX_CASES);
 }
@@ -127,6 +137,8 @@ const char *specification_mistake(void) {
         return ".cases needs at least one case, and no empty one: give a case of size 0 a .note";
     }
     if (exercise.budgets && !gate_exists(GATE_TECHNIQUE)) return ".budgets needs a .technique_case";
+    if (!is_empty(exercise.second_case) && !(exercise.budgets && second_case_number()))
+        return ".second_case must be one of .cases, and needs .budgets";
     if (exercise.capability && device_for(exercise.capability)->capability != exercise.capability)
         return ".capability must be that of a simulated device, such as 80 for 8.0";
     if (!isfinite(exercise.speedup) || exercise.speedup < 0) return ".speedup must not be negative";

@@ -51,6 +51,7 @@ int function_count(void);
 int function_named(const char *name, Prototype *prototype);
 int correctness_case_count(void);
 int simulated_case_count(void); // with the technique case
+int second_case_number(void);   // 0 if there is none
 NumberedCase simulated_case(int number);
 int own_large_case_count(void); // in .range.cases
 int timed_case_count(void);

@@ -150,6 +150,22 @@ static void count_again_at_real_size(Session *session, StageReport *report) {
         amend_budgets(report, &session->now.budgets);
 }
 
+// An answer may keep the technique for round sizes, and fall back on the skeleton for the others.
+static void count_second_case(Session *session, StageReport *report) {
+    NumberedCase second = simulated_case(second_case_number());
+    second.is_counted = true;
+    if (case_run(session, second, 0) != CASE_PASSED ||
+        session_enter(session, judge_second_limits) != CASE_PASSED) {
+        report_failure(session, report);
+        return;
+    }
+    LIST_EACH(budget, report->budgets) {
+        const BudgetResult *again = budget_named(&session->now.budgets, budget->what);
+        if (again && !again->met) *budget = *again;
+    }
+    report->missed_budgets = session->now.missed_budgets;
+}
+
 static void run_and_profile(Session *session, int number, StageReport *report) {
     if (!passes(session, number, report)) return;
     report_profile(session, report);
@@ -159,8 +175,11 @@ static void run_and_profile(Session *session, int number, StageReport *report) {
     if (!report->has_budgets) report_failure(session, report);
     report->budgets = session->now.budgets;
     report->missed_budgets = session->now.missed_budgets;
-    if (report->missed_budgets.count && !session->request->only_case)
+    if (session->request->only_case) return;
+    if (report->missed_budgets.count)
         count_again_at_real_size(session, report);
+    else if (report->has_budgets && second_case_number())
+        count_second_case(session, report);
 }
 
 void stage_technique(Session *session, StageReport *report) {

@@ -78,7 +78,7 @@ SIM_EXPORT size_t warpwise_sim_written_elements(const void *array, size_t bytes,
                                                 size_t element_bytes, SimElement *found,
                                                 size_t most);
 
-// Counts SHARED_EXCHANGES and HOST_MADE_BYTES, and charges a copy of a described buffer to that
+// Counts what counters.h marks "only in checks", and charges a copy of a described buffer to that
 // buffer.
 SIM_EXPORT void warpwise_sim_count_technique(int on);
 

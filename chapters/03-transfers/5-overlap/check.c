@@ -37,7 +37,7 @@ const Exercise exercise = {
     .range = {.most = {.n = 1 << 26}},
     .cases = {{.n = 1}, {.n = 31}, {.n = 257}, {.n = 4096}, {.n = 10007}},
     .budgets = budgets,
-    .technique_case = {.n = 1 << 19},
+    .technique_case = {.n = (1 << 19) - 1}, // no number of chunks divides it
     .may_download = true,
     .timed_cases = {{.n = 1 << 26}, {.n = 1 << 24}},
     .speedup = 1.1,

@@ -31,6 +31,7 @@ static void run(Case c) {
 static void budgets(Case c) {
     double warps = c.rows * c.cols / 32.0;
     BUDGET("sectors loaded per 32 elements", GLOBAL_LOAD_SECTORS, .per = warps, .at_most = 10,
+           .second_limit = 16,
            .advice = "Read the segment from global memory in order, and do the jumping about in "
                      "shared memory, which has no sectors.");
     BUDGET("sectors stored per 32 elements", GLOBAL_STORE_SECTORS, .per = warps, .at_most = 5,
@@ -54,6 +55,7 @@ const Exercise exercise = {
               {.rows = 2, .cols = 8192}},
     .budgets = budgets,
     .technique_case = {.rows = 128, .cols = 512},
+    .second_case = {.rows = 2, .cols = 8192},
     .timed_cases = {{.rows = 65536, .cols = 1024}, {.rows = 16384, .cols = 1024}},
     .speedup = 10,
     .cpu_ms = 91,

@@ -36,12 +36,16 @@ static void run(Case c) {
 
 static void budgets(Case c) {
     BUDGET("floats loaded from global memory per output", GLOBAL_LOAD_BYTES, .per = 4.0 * c.n,
-           .at_most = 3,
+           .at_most = 3, .second_limit = 8,
            .advice = "The threads of a block want nearly the same elements. Load them into shared "
                      "memory once, with 32 more on each side, and add up from there.");
     BUDGET("sectors loaded per 32 outputs", GLOBAL_LOAD_SECTORS, .per = c.n / 32.0, .at_most = 16,
            .advice = "Load each part of the input about once, with neighbouring threads taking "
                      "neighbouring elements.");
+    BUDGET("floats passed through shared memory per output", SHARED_EXCHANGES, .per = c.n,
+           .at_least = 0.25, .prerequisite = true,
+           .advice = "Let the block's threads fill one tile in shared memory together, and add up "
+                     "their windows from there.");
 }
 
 const Exercise exercise = {
@@ -51,6 +55,7 @@ const Exercise exercise = {
     .cases = {{.n = 1}, {.n = 31}, {.n = 66}, {.n = 256}, {.n = 257}, {.n = 1025}, {.n = 10007}},
     .budgets = budgets,
     .technique_case = {.n = 1 << 15},
+    .second_case = {.n = 10007},
     .timed_cases = {{.n = 1 << 26}, {.n = 1 << 24}},
     .speedup = 3,
     .cpu_ms = 150,

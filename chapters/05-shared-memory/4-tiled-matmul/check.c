@@ -31,9 +31,12 @@ static void run(Case shape) {
 
 static void budgets(Case c) {
     BUDGET("floats loaded from global memory per multiply-add", GLOBAL_LOAD_BYTES,
-           .per = 4.0 * c.rows * c.cols * c.inner, .at_most = 0.25,
+           .per = 4.0 * c.rows * c.cols * c.inner, .at_most = 0.25, .second_limit = 1,
            .advice = "The threads of a block share rows of a and columns of b. Load a tile of "
                      "each into shared memory, and take both factors from there.");
+    BUDGET("floats passed through shared memory per element of a and b", SHARED_EXCHANGES,
+           .per = (double)(c.rows + c.cols) * c.inner, .at_least = 0.25, .prerequisite = true,
+           .advice = "Let the block's threads share their loads, through tiles in shared memory.");
 }
 
 const Exercise exercise = {
@@ -50,6 +53,7 @@ const Exercise exercise = {
               {.rows = 131, .cols = 97, .inner = 35}},
     .budgets = budgets,
     .technique_case = {.rows = 256, .cols = 128, .inner = 64},
+    .second_case = {.rows = 131, .cols = 97, .inner = 35},
     .timed_cases = {{.rows = MAX_SIDE, .cols = MAX_SIDE, .inner = MAX_SIDE}},
     .speedup = 50,
     .cpu_ms = 680,

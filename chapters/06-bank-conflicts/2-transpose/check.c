@@ -52,7 +52,7 @@ static void run(Case c) {
 static void budgets(Case c) {
     const double warps = c.rows * c.cols / 32.0, most_sectors = 9;
     BUDGET("sectors loaded and stored per 32 elements", GLOBAL_LOAD_SECTORS,
-           .plus = GLOBAL_STORE_SECTORS, .per = warps, .at_most = most_sectors,
+           .plus = GLOBAL_STORE_SECTORS, .per = warps, .at_most = most_sectors, .second_limit = 18,
            .advice = "A warp must run along a row of in when it loads, and along a row of out when "
                      "it stores. Turn the square in between, in shared memory.");
     // The skeleton has no conflicts either, so this earns nothing until the first budget is met.
@@ -79,6 +79,7 @@ const Exercise exercise = {
               {.rows = 131, .cols = 97}},
     .budgets = budgets,
     .technique_case = {.rows = 256, .cols = 384},
+    .second_case = {.rows = 36, .cols = 100},
     .timed_cases = {{.rows = 8192, .cols = 8192}, {.rows = 4096, .cols = 4096}},
     .speedup = 20,
     .cpu_ms = 150,

@@ -1,4 +1,6 @@
 // 06.4 Segment sums. A case has n segments. No value is 0, so a lost one always shows.
+#include <math.h>
+
 #include "check.h"
 
 // A tree's last five rounds cannot fill a warp. They take three requests each, and the result one.
@@ -43,6 +45,11 @@ static void budgets(Case c) {
            .per = 4 * count(SHARED_LOAD_REQUESTS), .at_least = 4.5, .prerequisite = true,
            .advice = "One thread that adds up all the slots is no tree. Halve the number of sums "
                      "in each round, with many threads at once.");
+    BUDGET("ints added in turn by half a warp or less, per segment", NARROW_EXCHANGE_STEPS,
+           .plus = SHARED_ATOMIC_PASSES, .per = fmax(c.n, count(BLOCKS)), .at_most = 20,
+           .prerequisite = true,
+           .advice = "A tree gets from 32 sums to one in five steps. A loop over the slots, or an "
+                     "atomic on one of them, takes a step for each. Keep halving to the end.");
     BUDGET("sectors loaded per 32 values", GLOBAL_LOAD_SECTORS, .per = c.n * SEGMENT / 32.0,
            .at_most = 5, .prerequisite = true,
            .advice = "Load each value once, with neighbouring threads taking neighbouring values.");

@@ -66,9 +66,10 @@ static void budgets(Case c) {
                      "count too, if each of many blocks reads all the earlier ones.");
     BUDGET("blocks in the largest launch", MOST_BLOCKS, .at_least = 8, .prerequisite = true,
            .advice = "A block runs on one multiprocessor, and leaves all the others idle.");
-    BUDGET("shuffles with different sources", MOST_SHUFFLE_PATTERNS, .at_least = 3,
+    BUDGET("shuffles with different sources", MOST_SHUFFLE_PATTERNS, .at_least = 3, .at_most = 24,
            .prerequisite = true,
-           .advice = "Scan the lanes of a warp with __shfl_up_sync, and not through memory.");
+           .advice = "Scan the lanes of a warp in five rounds of __shfl_up_sync, doubling the "
+                     "distance each time: not through memory, and not one lane after another.");
 }
 
 const Exercise exercise = {

@@ -7,7 +7,7 @@ static void run(Case shape) {
 
 static void budgets(Case shape) {
     BUDGET("bytes per global load request", GLOBAL_LOAD_BYTES, .per = count(GLOBAL_LOAD_REQUESTS),
-           .at_least = 512,
+           .at_least = 512, .second_limit = 256,
            .advice = "Load an aligned vector as one float4, so that each of a warp's 32 lanes gets "
                      "16 bytes from one instruction.");
     BUDGET("shared store wavefronts over the minimum", SHARED_STORE_WAVEFRONTS,
@@ -30,6 +30,7 @@ const Exercise exercise = {
     .run = run,
     .budgets = budgets,
     PRODUCT_SHAPES,
+    .second_case = {.rows = 128, .cols = 132, .inner = 16},
     .speedup = 280,
     .cpu_ms = 2700,
     .skeleton_is_correct = true,

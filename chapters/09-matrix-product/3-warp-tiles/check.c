@@ -15,6 +15,12 @@ static void budgets(Case shape) {
            .at_most = 5,
            .advice = "With two pairs of tiles, one can be filled while the other is read, and a "
                      "round needs only one barrier.");
+    BUDGET("share of the loads that are waited for", AWAITED_LOAD_BYTES,
+           .per = count(WATCHED_LOAD_BYTES), .at_most = 0.75,
+           .advice = "A warp waits where it first uses a loaded value. Fetch the next round into "
+                     "registers, then multiply this round, and only then fill the other tiles. If "
+                     "the fill is under an `if`, put the fetch under the same test, or nvcc may "
+                     "move the loads down to it.");
     budget_sectors(shape, true);
     budget_no_spills();
 }

@@ -55,7 +55,7 @@ static void run(Case c) {
 static void budgets(Case c) {
     double elements = (double)c.rows * c.cols;
     BUDGET("reads of each element of x", GLOBAL_LOAD_BYTES, .buffer = "x", .per = 2 * elements,
-           .at_most = 1,
+           .second_limit = 1.5, .at_most = 1,
            .advice =
                "Keep the row in registers or in shared memory from the first step to the last.");
     BUDGET("global requests per 1,024 elements", GLOBAL_LOAD_REQUESTS,
@@ -96,6 +96,7 @@ const Exercise exercise = {
               .cases = {{.rows = 1100, .cols = 264, EVERY_KIND}}},
     .budgets = budgets,
     .technique_case = {.rows = 32, .cols = 4096},
+    .second_case = {.rows = 3, .cols = 8192},
     .timed_cases = {{.rows = 16384, .cols = 4096}, {.rows = 4096, .cols = 4096}},
     .speedup = 800,
     .cpu_ms = 3390,

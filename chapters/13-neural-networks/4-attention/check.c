@@ -78,7 +78,7 @@ static void budgets(Case c) {
                "Use each score as soon as it is made, and keep the running sums in registers. "
                "Arrays in local memory count too: index them only in loops that are unrolled.");
     BUDGET("floats loaded from global memory per score", GLOBAL_LOAD_BYTES, .per = 4 * pairs(c),
-           .at_most = 16,
+           .at_most = 16, .second_limit = 48,
            .advice = "A key and its value are 128 floats. Load them into shared memory once for "
                      "all the queries of a block, and give a block 16 queries or more.");
 }
@@ -101,6 +101,7 @@ const Exercise exercise = {
                         {.depth = 270, .n = 9}}},
     .budgets = budgets,
     .technique_case = {.depth = 2, .n = 256},
+    .second_case = {.depth = 2, .n = 131, .variant = LARGE},
     .timed_cases = {{.depth = 64, .n = 1024}},
     .speedup = 250,
     .cpu_ms = 2120,

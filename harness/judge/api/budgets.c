@@ -222,7 +222,18 @@ static void hold_to_budget(Session *session, Budget budget) {
 }
 
 void state_budget(Budget budget) {
-    hold_to_budget(session_of_check(), budget);
+    Session *session = session_of_check();
+    if (budget.second_limit != 0 && !second_case_number())
+        author_error(session, "a BUDGET() with a .second_limit needs a .second_case");
+    if (session->now.is_second_count) {
+        if (budget.second_limit == 0) return;
+        bool is_upper = budget.at_most > 0 || budget.at_least == 0;
+        budget.at_most = is_upper ? budget.second_limit : 0;
+        budget.at_least = is_upper ? 0 : budget.second_limit;
+        budget.advice = "This budget is counted at two sizes, and is met only at the other one. "
+                        "Use the same technique at every size that allows it.";
+    }
+    hold_to_budget(session, budget);
 }
 
 // However long the busiest warp of each launch works, the others did this many threads' worth.
@@ -301,6 +312,11 @@ static void forbid_host_arithmetic(CaseState *now, const Profile *profile) {
     if (made > budget.at_most) record(now, &budget, made);
 }
 
+static void hold_to_own_budgets(CaseState *now) {
+    if (exercise.budgets) exercise.budgets(now->numbered.shape);
+    LIST_EACH(finding, now->missed_budgets) finding->in_case = case_name(now->numbered);
+}
+
 void judge_budgets(Session *session) {
     CaseState *now = &session->now;
     now->states_budgets = true;
@@ -313,6 +329,10 @@ void judge_budgets(Session *session) {
     profile_free(&profile);
     if (!exercise.may_download) forbid_downloads(session);
     LIST_EACH(rule, now->budgets) rule->guard = true;
-    if (exercise.budgets) exercise.budgets(now->numbered.shape);
-    LIST_EACH(finding, now->missed_budgets) finding->in_case = case_name(now->numbered);
+    hold_to_own_budgets(now);
+}
+
+void judge_second_limits(Session *session) {
+    session->now.states_budgets = session->now.is_second_count = true;
+    hold_to_own_budgets(&session->now);
 }

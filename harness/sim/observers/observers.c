@@ -5,7 +5,8 @@
 extern const Observer progress_observer, fault_observer, bounds_observer, race_observer,
     unset_observer, loop_observer, launch_advice_observer, alias_observer, skip_observer,
     cost_observer, writer_observer, uncertainty_observer, technique_observer,
-    busiest_block_observer, host_made_observer, copy_observer, trace_observer, debugger_observer;
+    busiest_block_observer, host_made_observer, copy_observer, prefetch_observer, trace_observer,
+    debugger_observer;
 
 const Observer *const standard_observers[] = {
     &progress_observer,
@@ -22,6 +23,7 @@ const Observer *const standard_observers[] = {
     &writer_observer,
     &uncertainty_observer,
     &technique_observer,
+    &prefetch_observer,
     &busiest_block_observer,
     &host_made_observer,
     &trace_observer,

@@ -153,6 +153,15 @@ class OneAnswerManyMistakes(unittest.TestCase):
         (finding,) = self.check("reload")["findings"]
         self.assertEqual(lines_of(finding), [marked_line("twice.cu", "reload")])
 
+    def test_a_second_case_finds_a_technique_that_is_kept_for_round_sizes(self):
+        judge = Judge(EXTRA=".second_case={.rows=20,.cols=33}")
+        self.assertEqual(self.check(judge=judge)["budgets"], self.check()["budgets"])
+        result = self.check("reload if ragged", judge=judge)
+        (finding,) = result["findings"]
+        self.assertEqual((result["score"], finding["case"]["number"]), (7.5, 3))
+        self.assertIn("8; the budget is at most 6", finding["message"])
+        self.assertEqual(lines_of(finding), [marked_line("twice.cu", "reload")])
+
     def test_work_on_the_host_or_in_one_thread_earns_nothing(self):
         for does in ("host", "one thread"):
             result = self.check(does)
@@ -189,6 +198,7 @@ class OneAnswerManyMistakes(unittest.TestCase):
             ("no call", "no CALL()"),
             ("no compare", "no COMPARE()"),
             ("unknown buffer", "names no buffer"),
+            ("no second case", "needs a .second_case"),
         ]:
             with self.subTest(slip):
                 result = self.check(slip=slip)

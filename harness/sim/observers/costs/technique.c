@@ -1,8 +1,10 @@
-// Counts SHARED_EXCHANGES and MOST_SHUFFLE_PATTERNS, and notices copies of the check's buffers.
+// Counts SHARED_EXCHANGES, NARROW_EXCHANGE_STEPS and MOST_SHUFFLE_PATTERNS, and notices copies of
+// the check's buffers.
 //
 // Each word of shared memory remembers which thread left it there. The first other thread to load
 // or update it makes one exchange. So a tree over 256 values has 255, however often they are read,
-// and a thread that only reads its own word back has none.
+// and a thread that only reads its own word back has none. That tree also has five narrow steps,
+// in which 16, 8, 4, 2 and 1 lanes take a word. One thread that adds up 32 words makes 31.
 #include "sim/observers/costs/technique.h"
 
 #include <stdlib.h>
@@ -15,9 +17,14 @@ enum { WORD_BYTES = 4, FEWEST_COPIED_BYTES = 32, MOST_COMPARED_BYTES = 4096 };
 typedef uint16_t Author; // a thread's number in its block, plus 1; 0 if there is nothing new
 
 typedef struct {
+    uint64_t exact, recent; // before sampling began, and since
+} Amount;
+
+typedef struct {
     const Worker *worker;
-    LIST(Author *) authors;  // by the block's slot, then by the word
-    uint64_t exact, recent;  // before sampling began, and since
+    LIST(Author *) authors; // by the block's slot, then by the word
+    Amount words;
+    Amount *narrow_steps;    // by the site's number
     LIST(uint64_t) patterns; // a hash of each lane's source
 } Exchanges;
 
@@ -25,6 +32,16 @@ static bool is_on;
 
 void technique_count(bool on) {
     is_on = on;
+}
+
+bool technique_is_counted(void) {
+    return is_on;
+}
+
+void technique_add(LaunchResult *result, SourceLine at, Counter counter, uint64_t amount) {
+    if (!amount) return;
+    counts_record(&result->counts, counter, amount);
+    counts_record(profile_counts(at), counter, amount);
 }
 
 static bool is_copy(const Allocation *copy, const Allocation *buffer) {
@@ -55,6 +72,7 @@ static void *begin(Worker *worker) {
     find_copies();
     Exchanges *own = alloc_zeroed(1, sizeof *own);
     own->worker = worker;
+    own->narrow_steps = alloc_zeroed(worker->code->sites.count + 1, sizeof(Amount));
     return own;
 }
 
@@ -72,13 +90,16 @@ static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes la
     if (step->in->opcode != OP_SHFL || warp->block->turn != 0) return;
     Exchanges *own = state;
     uint64_t pattern = 0;
+    Lanes givers = 0;
     FOR_ACTIVE_LANES(lane, lanes) {
         int source = shuffle_source(step->in, warp->frame->registers, lane, &(bool){false});
         pattern = pattern * 67 + (uint64_t)(source ^ lane);
+        if (source != lane) givers |= lane_bit(source);
     }
+    if (lane_count(givers) < 2) return; // a broadcast is no round of a scan or a tree
     LIST_EACH(known, own->patterns)
         if (*known == pattern) return;
-    if (pattern && own->patterns.count < WARP_SIZE) LIST_PUSH(own->patterns, pattern);
+    if (own->patterns.count < WARP_SIZE) LIST_PUSH(own->patterns, pattern);
 }
 
 static void on_transfer(void *state, const Request *request) {
@@ -86,39 +107,54 @@ static void on_transfer(void *state, const Request *request) {
     Exchanges *own = state;
     const Site *site = request->site;
     Author *authors = own->authors.items[request->warp->block->slot];
+    uint32_t takers = 0, most_taken = 0;
     FOR_ACTIVE_LANES(lane, request->shape->lanes) {
         Author self = (Author)(request->warp->index * WARP_SIZE + (uint32_t)lane + 1);
         Author *word = &authors[lane_offset(request, lane) / WORD_BYTES];
+        uint32_t taken = 0;
         for (uint32_t byte = 0; byte < site->width; byte += WORD_BYTES, word++) {
             bool is_news = site->kind != ACCESS_WRITE && *word && *word != self;
-            own->recent += is_news;
+            taken += is_news;
             if (site->kind != ACCESS_READ)
                 *word = self;
             else if (is_news)
                 *word = 0;
         }
+        own->words.recent += taken;
+        takers += taken > 0;
+        most_taken = MAX(most_taken, taken);
     }
+    if (takers <= WARP_SIZE / 2) own->narrow_steps[site->number].recent += most_taken;
 }
 
 static void on_sampling(void *state, Worker *worker) {
-    (void)worker;
     Exchanges *own = state;
-    own->exact = own->recent;
-    own->recent = 0;
+    own->words = (Amount){.exact = own->words.recent};
+    for (size_t i = 0; i < worker->code->sites.count; i++)
+        own->narrow_steps[i] = (Amount){.exact = own->narrow_steps[i].recent};
 }
 
 static void merge(void *state, void *other) {
-    ((Exchanges *)state)->recent += ((Exchanges *)other)->recent;
+    Exchanges *own = state;
+    const Exchanges *more = other;
+    own->words.recent += more->words.recent;
+    for (size_t i = 0; i < own->worker->code->sites.count; i++)
+        own->narrow_steps[i].recent += more->narrow_steps[i].recent;
+}
+
+static uint64_t total_of(const Worker *worker, Amount amount) {
+    return scaled(worker, amount.exact, amount.exact + amount.recent);
 }
 
 static void report(void *state, LaunchResult *result) {
     const Exchanges *own = state;
-    uint64_t total = own->exact + (uint64_t)((double)own->recent * own->worker->scale + 0.5);
-    result->counts.of[SHARED_EXCHANGES] += total;
-    if (total) profile_counts(own->worker->launch->origin)->of[SHARED_EXCHANGES] += total;
-    result->counts.of[MOST_SHUFFLE_PATTERNS] = own->patterns.count;
-    counts_record(profile_counts(own->worker->launch->origin), MOST_SHUFFLE_PATTERNS,
-                  own->patterns.count);
+    const Worker *worker = own->worker;
+    technique_add(result, worker->launch->origin, SHARED_EXCHANGES, total_of(worker, own->words));
+    technique_add(result, worker->launch->origin, MOST_SHUFFLE_PATTERNS, own->patterns.count);
+    LIST_EACH(site, worker->code->sites) {
+        technique_add(result, (*site)->at, NARROW_EXCHANGE_STEPS,
+                      total_of(worker, own->narrow_steps[(*site)->number]));
+    }
 }
 
 static void release(void *state) {
@@ -126,6 +162,7 @@ static void release(void *state) {
     LIST_EACH(authors, own->authors) free(*authors);
     free(own->authors.items);
     free(own->patterns.items);
+    free(own->narrow_steps);
     free(own);
 }
 

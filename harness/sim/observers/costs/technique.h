@@ -2,8 +2,11 @@
 #ifndef SIM_OBSERVERS_COSTS_TECHNIQUE_H
 #define SIM_OBSERVERS_COSTS_TECHNIQUE_H
 
-#include <stdbool.h>
+#include "sim/engine/kernel.h"
 
 void technique_count(bool on);
+bool technique_is_counted(void);
+// To the launch's counts, and to the line's.
+void technique_add(LaunchResult *result, SourceLine at, Counter counter, uint64_t amount);
 
 #endif

@@ -118,6 +118,7 @@ extern "C" void twice(const float *x, float *y, int rows, int cols) {
     if (does("swapped")) return down_columns<<<blocks, BLOCK>>>(x, y, rows, cols, true);
     if (does("edges")) return inside_only<<<blocks, BLOCK>>>(x, y, rows, cols);
     if (does("reload")) return reloading<<<blocks, BLOCK>>>(x, y, n);
+    if (does("reload if ragged") && n % BLOCK) return reloading<<<blocks, BLOCK>>>(x, y, n);
     if (does("few blocks")) return right<<<2, BLOCK>>>(x, y, n);
     if (does("row by row")) {
         for (int at = 0; at < n; at += cols) right<<<2, BLOCK>>>(x + at, y + at, cols);

@@ -54,7 +54,8 @@ static void budgets(Case c) {
     BUDGET("sectors loaded over the least", GLOBAL_LOAD_SECTORS, .over_minimum = true, .at_most = 1,
            .advice = "Neighbouring lanes should read neighbouring elements.");
     BUDGET("bytes of x loaded per element", GLOBAL_LOAD_BYTES, .per = (double)c.rows * c.cols,
-           .buffer = slips("unknown buffer") ? "z" : "x", .at_most = 4);
+           .buffer = slips("unknown buffer") ? "z" : "x", .at_most = 4,
+           .second_limit = exercise.second_case.rows || slips("no second case") ? 6 : 0);
 }
 
 const Exercise exercise = {

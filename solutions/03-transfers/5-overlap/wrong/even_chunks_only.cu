@@ -1,0 +1,28 @@
+// Cuts the array up only if the chunks come out even.
+// fails: technique budget overlap
+#define CHUNKS 16
+#define STREAMS 4
+
+__global__ void parabola_kernel(float *x, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) x[i] = x[i] * x[i] + 1;
+}
+
+extern "C" void overlap(const float *in, float *out, float *d_work, int n) {
+    cudaStream_t streams[STREAMS];
+    for (int s = 0; s < STREAMS; s++) cudaStreamCreate(&streams[s]);
+
+    int chunk = n % CHUNKS == 0 ? n / CHUNKS : n;
+    for (int k = 0; k * chunk < n; k++) {
+        int first = k * chunk;
+        int count = min(chunk, n - first);
+        size_t bytes = count * sizeof(float);
+        cudaStream_t stream = streams[k % STREAMS];
+        cudaMemcpyAsync(d_work + first, in + first, bytes, cudaMemcpyHostToDevice, stream);
+        parabola_kernel<<<(count + 255) / 256, 256, 0, stream>>>(d_work + first, count);
+        cudaMemcpyAsync(out + first, d_work + first, bytes, cudaMemcpyDeviceToHost, stream);
+    }
+
+    cudaDeviceSynchronize();
+    for (int s = 0; s < STREAMS; s++) cudaStreamDestroy(streams[s]);
+}
