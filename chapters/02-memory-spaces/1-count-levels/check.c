@@ -39,6 +39,10 @@ static void budgets(Case c) {
            .advice = "Global memory is as far away as local memory. Store each count once.");
     BUDGET("global atomics", GLOBAL_ATOMICS, .prerequisite = true,
            .advice = "No two threads share a pixel, so nothing needs an atomic.");
+    BUDGET("shared memory updates per sample", SHARED_STORE_REQUESTS,
+           .plus = SHARED_ATOMIC_REQUESTS, .per = samples / 32, .at_most = 0.75,
+           .prerequisite = true,
+           .advice = "Shared memory is for chapter 05. Keep the running counts in registers.");
 }
 
 const Exercise exercise = {

@@ -39,7 +39,9 @@ static void run(Case c) {
 
 static void budgets(Case c) {
     (void)c;
-    BUDGET("allocations", DEVICE_ALLOCATIONS, .plus = MANAGED_ALLOCATIONS,
+    // With nothing copied back, the total was kept in pinned memory.
+    double pinned_totals = count(DOWNLOADS) > 0 ? 0 : count(PINNED_ALLOCATIONS);
+    BUDGET("allocations", DEVICE_ALLOCATIONS, .plus = MANAGED_ALLOCATIONS, .minus = -pinned_totals,
            .advice = "Count in a __device__ variable, which needs no cudaMalloc or cudaFree.");
 }
 
