@@ -95,6 +95,8 @@
     X(GRAPH_INSTANTIATIONS)                                                                        \
     /* The most that a launch which may be sampled can store in the check's buffers, in bytes. */  \
     X(RESULT_CAPACITY)                                                                             \
+    X(LOAD_CAPACITY)  /* the most that a sampled one can load in all */                            \
+    X(STORE_CAPACITY) /* and store */                                                              \
     X(BLOCKS_SAMPLED) /* those that ran, of a launch that is sampled */                            \
     /* Of results in host memory, the bytes that no kernel stored; only in checks. */              \
     X(HOST_MADE_BYTES)                                                                             \
@@ -104,9 +106,8 @@
     /* A broadcast, in which one lane alone gives, is not counted. */                              \
     X(MOST_SHUFFLE_PATTERNS)                                                                       \
     X(MOST_REGISTERS) /* for one thread, as ptxas reports */                                       \
-    /* Of global memory, by any one block of a launch that is sampled. */                          \
-    X(MOST_BLOCK_LOADS) /* in bytes */                                                             \
-    X(MOST_BLOCK_STORES)                                                                           \
+    /* Of a check's buffer: the end of the furthest access, in a launch that may be sampled. */    \
+    X(MOST_REACH)                                                                                  \
     X(MOST_STACK_BYTES) /* for one thread: local arrays and spills, as ptxas reports */            \
     /* Copies. An upload goes from host to device, a download the other way. */                    \
     X(UPLOADS)                                                                                     \

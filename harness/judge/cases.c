@@ -63,6 +63,7 @@ bool session_restart(Session *session) {
 static void begin_simulated_case(Session *session) {
     const CaseState *now = &session->now;
     BlockOrder order = now->numbered.order;
+    bool skips_copies = now->numbered.kind == CASE_PROBE && !now->numbered.compares_values;
     CaseSettings settings = {order == ORDER_SHUFFLED ? now->random | ORDER_SHUFFLED : order,
                              now->sampling.budget,
                              now->sampling.most,
@@ -70,7 +71,8 @@ static void begin_simulated_case(Session *session) {
                              session->is_profiling ||
                                  (session->request->images && !now->sampling.budget),
                              session->is_profiling,
-                             now->numbered.kind == CASE_THIN || now->numbered.kind == CASE_LARGE};
+                             now->numbered.kind == CASE_THIN || now->numbered.kind == CASE_LARGE,
+                             skips_copies ? UNCOPIED_BYTES : 0};
     memcpy(session->connection.window, &settings, sizeof settings);
     remote(session, (Message){OP_BEGIN_CASE, .window_bytes = sizeof settings});
 }
@@ -113,10 +115,11 @@ static bool ran_out_of_memory(const CaseState *now) {
 }
 
 static CaseOutcome run_case(Session *session, NumberedCase numbered, int round, Sampling sampling) {
-    // A case that was given up may have left the answer between two calls that belong together.
+    // A case that was given up may have left the answer between two calls that belong together. A
+    // sample may have left a counter of tickets that the last block was to reset.
     const CaseState *last = &session->now;
-    bool was_given_up = last->outcome > CASE_FAILED && last->tally.calls > 0;
-    if (session->mode == MODE_SIMULATOR && was_given_up && !session_restart(session))
+    bool is_spoilt = (last->outcome > CASE_FAILED && last->tally.calls > 0) || last->tally.sampled;
+    if (session->mode == MODE_SIMULATOR && is_spoilt && !session_restart(session))
         return CASE_FAILED;
     forget_case(session);
     session->now.numbered = numbered;

@@ -39,19 +39,21 @@ typedef struct {
     double spread; // of the repeats of the timed call
     int repeats;
     double buffer_bytes, host_bytes;
+    double copied_host_bytes; // those that a probe really copies
     double device_input_bytes, host_output_bytes;
     double input_bytes, compared_bytes, compared_output_bytes; // without padding
     const char *total_name;                                    // see expect_total()
     double total_found, total_expected;
     int calls, checks;
-    bool has_value_ranges;    // an input has a `low` or a `high`
-    bool sampled, cut_short;  // some launch was
-    bool end_untouched;       // in a probe: the last element of a compared output is
-    bool knows_of_probe;      // the check has asked in_probe()
-    bool has_reference;       // in a probe
-    bool left_untouched;      // the first wrong element was
-    bool saw_zero_count;      // count() gave 0, which may be why a divisor is
-    bool cut_off;             // by the watchdog of a GPU that drives a display
+    bool has_value_ranges;         // an input has a `low` or a `high`
+    bool sampled, cut_short;       // some launch was
+    bool end_untouched;            // in a probe: the last element of a compared output is
+    const char *untouched_element; // its name, unless it may equal the mark by chance
+    bool knows_of_probe;           // the check has asked in_probe()
+    bool has_reference;            // in a probe
+    bool left_untouched;           // the first wrong element was
+    bool saw_zero_count;           // count() gave 0, which may be why a divisor is
+    bool cut_off;                  // by the watchdog of a GPU that drives a display
     size_t wrong_output_size; // if it failed so: the output's elements, or SIZE_MAX if mistaken()
 } Tally;
 

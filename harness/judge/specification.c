@@ -111,6 +111,8 @@ CaseName case_name(NumberedCase numbered) {
     add_field(&shape, "offset", c.offset);
     if (c.note && *c.note) text_add(&shape, "%s%s", shape.length ? ", " : "", c.note);
     if (!c.note) add_field(&shape, "variant", c.variant);
+    if (numbered.multiprocessors)
+        text_add(&shape, ", on a GPU with %d multiprocessors", numbered.multiprocessors);
     static const char *const values[] = {"", ", inputs at both ends of their range",
                                          ", inputs at their highest", ", inputs at their lowest"};
     text_add(&shape, "%s", values[numbered.values]);

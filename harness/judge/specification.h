@@ -33,9 +33,10 @@ typedef struct {
     int step;             // of the sweep
     bool compares_values; // in a probe: see api/probe_values.h
     bool is_only_to_compare;
-    bool copies_nothing; // in a probe: so host buffers cost no more than others
-    bool is_counted;     // for the budgets
-    bool track_writers;  // even if the buffers are large
+    bool has_free_copies; // in a probe: so the largest host buffers cost no more than others
+    int multiprocessors;  // of the simulated device, if not 0
+    bool is_counted;      // for the budgets
+    bool track_writers;   // even if the buffers are large
 } NumberedCase;
 typedef LIST(NumberedCase) NumberedCases;
 

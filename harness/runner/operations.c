@@ -25,6 +25,7 @@
 #pragma weak warpwise_sim_count_technique
 #pragma weak warpwise_sim_set_profiling
 #pragma weak warpwise_sim_list_few_launches
+#pragma weak warpwise_sim_skip_copies
 #pragma weak warpwise_sim_repeat
 #pragma weak warpwise_sim_set_order
 #pragma weak warpwise_sim_set_sampling
@@ -167,6 +168,7 @@ static void begin_case(void) {
     warpwise_sim_set_sampling(settings->sample_budget, settings->sample_most);
     warpwise_sim_set_profiling((int)settings->profiling, (int)settings->only_time_matters);
     warpwise_sim_list_few_launches((int)settings->lists_few_launches);
+    warpwise_sim_skip_copies(settings->uncopied_bytes);
     warpwise_sim_count_technique((int)settings->count_technique);
     warpwise_sim_track_writers(tracks_writers = false);
 }

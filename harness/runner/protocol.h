@@ -11,7 +11,8 @@
 enum { SOCKET_DESCRIPTOR = 3, WINDOW_DESCRIPTOR, CRASH_REPORT_DESCRIPTOR, FIRST_FREE_DESCRIPTOR };
 enum { WINDOW_BYTES = 4 << 20, MAX_ARGUMENTS = 12, MAX_ARGUMENT_BYTES = 256, NAME_BYTES = 64 };
 enum { PROTOCOL_MAGIC = 0x57570002 };
-enum { REPEATED_BYTES = 17 << 16 }; // no power of two, or an index that wraps round would not show
+enum { REPEATED_BYTES = 17 << 16 };  // no power of two, or an index that wraps round would not show
+enum { UNCOPIED_BYTES = 128 << 20 }; // a probe skips the copies of an allocation that has this many
 enum { ERROR_WATCHDOG = 702 }; // cudaErrorLaunchTimeout, for the judge, which has no CUDA headers
 
 typedef enum {
@@ -62,7 +63,7 @@ typedef struct {
 // As in sim/control.h.
 typedef struct {
     uint64_t order, sample_budget, sample_most, count_technique, profiling, only_time_matters;
-    uint64_t lists_few_launches;
+    uint64_t lists_few_launches, uncopied_bytes;
 } CaseSettings;
 
 enum { NO_INJECTION = -1 };

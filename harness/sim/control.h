@@ -54,6 +54,11 @@ SIM_EXPORT void warpwise_sim_set_profiling(int on, int only_time_matters);
 // While on, a result lists only its first launches, and adds up the rest. That is much quicker.
 SIM_EXPORT void warpwise_sim_list_few_launches(int on);
 
+// For a run whose results are not to be used. A copy to or from an allocation of at least `bytes`
+// is checked, counted and timed, but moves only its last bytes, so it takes no memory. What it was
+// to write counts as left out by a sample. 0 for none.
+SIM_EXPORT void warpwise_sim_skip_copies(size_t bytes);
+
 typedef struct {
     uint32_t thread[3], block[3];
     char who[96];              // "thread 37 of block 1"

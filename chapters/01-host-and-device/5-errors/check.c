@@ -27,9 +27,23 @@ static double steps_done(void) {
     return count(LAUNCHES) + count(DOWNLOADS);
 }
 
+static double done_of_kind(Injection what) {
+    if (what == FAIL_ALLOCATION) return count(DEVICE_ALLOCATIONS);
+    return what == FAIL_COPY ? count(UPLOADS) + count(DOWNLOADS) : count(LAUNCHES);
+}
+
+// The simulated device has 4 GiB, which is more than 32 bits can count.
+static void require_empty_device(size_t free_bytes) {
+    require(free_bytes > INT32_MAX && free_bytes <= 1ULL << 32,
+            "The checker made an allocation fail on a device with about 4 GiB free, but "
+            "*free_bytes is %zu. Set it with cudaMemGetInfo whichever allocation fails, and keep "
+            "it in a size_t.",
+            free_bytes);
+}
+
 static void fail_each(Injection what, const char *step, int wanted, Arguments with) {
     for (int nth = 1; inject(what, nth); nth++) {
-        double steps = steps_done(), downloads = count(DOWNLOADS);
+        double steps = steps_done(), downloads = count(DOWNLOADS), alike = done_of_kind(what);
         int error = try_multiply(with);
         if (!injection_happened()) {
             require(nth > 1, "try_multiply made no %s. The device must do the work.", step);
@@ -49,6 +63,11 @@ static void fail_each(Injection what, const char *step, int wanted, Arguments wi
                 "The checker made the first %s fail, and try_multiply still went on to the later "
                 "steps. Go no further after an error.",
                 step);
+        require(done_of_kind(what) - alike < nth,
+                "The checker made %s number %d fail, and try_multiply still made another. Go no "
+                "further after an error.",
+                step, nth);
+        if (what == FAIL_ALLOCATION) require_empty_device(*with.free_bytes);
         require_success(try_multiply(with));
     }
 }

@@ -29,12 +29,17 @@ static int ask(const int *values, int n, int wanted, int before) {
 static void run(Case c) {
     work(4.0 * c.n, 0);
     double low = lowest[c.variant];
-    int *values = INPUT(int, "values", .count = c.n, .low = low,
-                        .high = low + (c.variant == ALL_EQUAL ? 1 : KINDS));
+    bool are_equal = c.variant == ALL_EQUAL || in_probe();
+    int *values =
+        INPUT(int, "values", .count = c.n, .low = low, .high = low + (are_equal ? 1 : KINDS));
     int first = ask(values, c.n, values[in_probe() ? 0 : c.n - 1], 0);
+    if (are_equal) expect_total("the count, where all values match,", first, c.n);
     if (c.n > LONGEST_REPEATED) return;
     int second = ask(values, c.n, values[0], first);
     ask(values, c.n, c.n % 2 ? -1 : KINDS, second); // mostly matches nothing
+    // An idle thread must not stand in with a value that it takes to be impossible.
+    static const int stand_ins[] = {0, -1, INT32_MIN, INT32_MAX};
+    for (int i = 0; i < 4 && c.variant == LARGEST; i++) ask(values, c.n, stand_ins[i], 0);
 }
 
 static void budgets(Case c) {

@@ -51,6 +51,7 @@ const Exercise exercise = {
     .functions = {"void create_lists(const int *capacities, int **lists, int n)",
                   "void destroy_lists(int **lists, int *found, int n)"},
     .run = run,
+    .names = {.inner = "longest list"},
     .range = {.most = {.n = 1 << 21, .inner = 4096, .note = ""},
               .least = {.inner = 3},
               .products = {{BY_N | BY_INNER, 3 << 21}},

@@ -1,6 +1,7 @@
 // 04.3 Crossfade. The technique case has an odd width, so that only the pitch keeps rows aligned.
 #include "check.h"
 
+enum { MAX_SIDE = 8192 };
 enum { PITCH_FLOATS = 128, SECTOR_FLOATS = 8 }; // cudaMallocPitch rounds up to 512 bytes
 
 static void crossfade_on_cpu(const float *a, const float *b, float *out, double mix, Case c,
@@ -13,6 +14,8 @@ static void crossfade_on_cpu(const float *a, const float *b, float *out, double 
 static void run(Case c) {
     work(12.0 * c.rows * c.cols, 3.0 * c.rows * c.cols);
     int stride = ((c.cols + PITCH_FLOATS - 1) / PITCH_FLOATS + c.variant) * PITCH_FLOATS;
+    // The largest case is part of a far wider image, so that its offsets pass 2^32 bytes.
+    if (c.rows == MAX_SIDE && c.cols == MAX_SIDE && in_probe()) stride = 17 * MAX_SIDE;
     float *a = INPUT(float, "a", .rows = c.rows, .cols = c.cols, .stride = stride);
     float *b = INPUT(float, "b", .rows = c.rows, .cols = c.cols, .stride = stride);
     float *out = OUTPUT(float, "out", .rows = c.rows, .cols = c.cols, .stride = stride);
@@ -36,7 +39,7 @@ const Exercise exercise = {
     .functions = {"void crossfade(const float *a, const float *b, float *out, float mix, int rows, "
                   "int cols, size_t pitch)"},
     .run = run,
-    .range = {.most = {.rows = 8192, .cols = 8192}},
+    .range = {.most = {.rows = MAX_SIDE, .cols = MAX_SIDE}},
     .cases = {{.rows = 1, .cols = 1},
               {.rows = 3, .cols = 5},
               {.rows = 9, .cols = 33},

@@ -14,7 +14,7 @@ static float dot_on_cpu(const float *a, const float *b, int n) {
 static float *operand(const char *name, Case c) {
     if (c.variant == FRACTIONS) return INPUT(float, name, .count = c.n);
     // A float is exact up to 2^24. Mixed signs keep the sums of the longest cases below that.
-    int low = c.variant == EITHER_SIGN ? -4 : 1;
+    int low = c.variant == EITHER_SIGN && !in_probe() ? -4 : 1;
     return INPUT(float, name, .count = c.n, .whole = true, .low = low, .high = 5);
 }
 
@@ -31,6 +31,7 @@ static void run(Case c) {
     *repeated = SKELETON_THREADS * *want;
     CALL("dot", a, b, result, c.n);
     COMPARE(result, .roundings = c.variant == FRACTIONS ? c.n : 0, .magnitude = c.n);
+    expect_total("*result (a and b hold only 1 to 4 here)", *result, 2.5 * 2.5 * c.n);
 }
 
 static void budgets(Case c) {

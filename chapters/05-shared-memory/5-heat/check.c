@@ -27,6 +27,8 @@ static void run(Case c) {
     work(8.0 * c.n * CELLS, 0);
     int limit = c.n < 1000 ? 600 : 850; // Alarms are rare when timed, so that few atomics queue.
     if (c.variant != FEW_ALARMS) limit = c.variant == HALF_ALARMS ? HOTTEST / 2 : -1;
+    bool counts_all = c.steps == 1 && in_probe();
+    if (counts_all) limit = -1;
     int *rings = IN_OUT(int, "rings", .rows = c.n, .cols = CELLS, .high = HOTTEST);
     // Random cells soon even out, and then a step changes nothing. A hot half takes far longer.
     for (int i = 0; i < CELLS && c.steps > MANY_STEPS; i++)
@@ -37,6 +39,7 @@ static void run(Case c) {
     CALL("heat", rings, alarms, c.n, c.steps, limit);
     COMPARE(rings);
     COMPARE(alarms);
+    if (counts_all) expect_total("*alarms, with every cell too hot,", *alarms, (double)c.n * CELLS);
 }
 
 static void budgets(Case c) {

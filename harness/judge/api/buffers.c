@@ -96,11 +96,14 @@ static void tally_buffer(Session *session, const Buffer *buffer) {
     tally->buffer_bytes += bytes;
     CaseKind kind = session->now.numbered.kind;
     if (buffer->place != ON_DEVICE) tally->host_bytes += bytes;
+    bool costs_memory = buffer->place != ON_DEVICE &&
+                        !(session->now.numbered.has_free_copies && bytes >= UNCOPIED_BYTES);
+    if (costs_memory) tally->copied_host_bytes += bytes;
     if ((session->mode == MODE_TIMED && tally->buffer_bytes > session->room_bytes) ||
         (kind == CASE_FILLED_PROBE && tally->buffer_bytes > MOST_FILLED_BYTES) ||
-        (kind == CASE_PROBE && buffer->place != ON_DEVICE &&
-         !session->now.numbered.copies_nothing &&
-         tally->host_bytes > (buffer->place == PINNED ? MOST_PINNED_BYTES : MOST_HOST_BYTES)) ||
+        (kind == CASE_PROBE && costs_memory &&
+         tally->copied_host_bytes >
+             (buffer->place == PINNED ? MOST_PINNED_BYTES : MOST_HOST_BYTES)) ||
         (session->now.numbered.compares_values && written && bytes > MOST_EXPECTED_BYTES)) {
         case_stop(session, CASE_TOO_LARGE);
     }

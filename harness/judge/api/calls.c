@@ -154,6 +154,10 @@ static Call next_call(CaseState *now) {
     Call call = {now->injection, now->injection_n,
                  .track_writers =
                      is_small || now->numbered.track_writers || now->numbered.compares_values};
+    if (call.injection == NO_INJECTION && now->numbered.multiprocessors) {
+        call.injection = MULTIPROCESSORS;
+        call.injection_n = now->numbered.multiprocessors;
+    }
     now->injection = NO_INJECTION;
     return call;
 }

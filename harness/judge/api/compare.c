@@ -110,8 +110,7 @@ void compare_buffer(Comparison comparison) {
     session->now.tally.compared_bytes += (double)bytes;
     if (buffer->role == ROLE_OUTPUT) session->now.tally.compared_output_bytes += (double)bytes;
     buffer->is_compared = true;
-    if (case_is_probe(session) && buffer_end_is_untouched(session, buffer))
-        session->now.tally.end_untouched = true;
+    if (case_is_probe(session)) probe_look_at_end(session, buffer);
     if (case_is_probe(session)) probe_compare(session, buffer, comparison);
     if (session->mode == MODE_SIZING || case_is_probe(session)) return;
     if (!buffer->expected)

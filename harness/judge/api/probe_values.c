@@ -75,6 +75,15 @@ static Finding wrong_value(Session *session, const Buffer *buffer, size_t index,
     return finding;
 }
 
+void probe_look_at_end(Session *session, const Buffer *buffer) {
+    if (!buffer_end_is_untouched(session, buffer)) return;
+    session->now.tally.end_untouched = true;
+    if (element_size(buffer->type) < sizeof(int)) return;
+    size_t last = (buffer->rows - 1) * buffer->stride + buffer->cols - 1;
+    session->now.tally.untouched_element =
+        interned_format("%s%s", buffer->name, element_subscript(buffer, last).chars);
+}
+
 void probe_compare(Session *session, const Buffer *buffer, Comparison tolerance) {
     if (!may_compare(session) || !session->now.tally.has_reference || !stores_are_final(session))
         return;

@@ -14,6 +14,7 @@ void probe_reference_end(Session *session);
 // Whether all that the case's calls have stored so far is final, even if few blocks ran.
 bool stores_are_final(const Session *session);
 // Fails the case if a block has left a wrong value in the buffer.
+void probe_look_at_end(Session *session, const Buffer *buffer); // for the tally
 void probe_compare(Session *session, const Buffer *buffer, Comparison tolerance);
 
 #endif

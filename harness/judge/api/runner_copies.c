@@ -65,12 +65,16 @@ static _Noreturn void fail_lost(Session *session, const Buffer *buffer) {
                            "%s is gone after the call", buffer->name));
 }
 
+static size_t last_element_offset(const Buffer *buffer) {
+    return buffer->bytes - (buffer->stride - buffer->cols + 1) * element_size(buffer->type);
+}
+
 static void poison_if_given(Session *session, const Buffer *buffer) {
     if (!buffer->is_argument && !buffer->address_taken) return;
     // New memory is unwritten, so a probe's large output needs only the mark at its end.
     bool is_real = real_bytes(session, buffer->bytes) == buffer->bytes;
-    size_t bytes = is_real ? buffer->bytes : element_size(buffer->type);
-    Message message = {OP_POISON, buffer->address + buffer->bytes - bytes, bytes,
+    Message message = {OP_POISON, buffer->address + (is_real ? 0 : last_element_offset(buffer)),
+                       is_real ? buffer->bytes : element_size(buffer->type),
                        .detail = buffer->place * 256U + poison_byte(buffer->type)};
     if (buffer->bytes && remote(session, message).failed) fail_lost(session, buffer);
 }
@@ -80,7 +84,7 @@ bool buffer_end_is_untouched(Session *session, const Buffer *buffer) {
     unsigned char found[sizeof(double)], poison[sizeof(double)];
     size_t size = element_size(buffer->type);
     memset(poison, poison_byte(buffer->type), size);
-    return remote_read(session, found, buffer->address + buffer->bytes - size, size,
+    return remote_read(session, found, buffer->address + last_element_offset(buffer), size,
                        &(double){0}) &&
            memcmp(found, poison, size) == 0;
 }

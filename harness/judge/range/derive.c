@@ -173,11 +173,13 @@ static Case shape_with_value(int nth) {
 }
 
 Case sweep_shape(int step) {
-    if (step >= DRAWN_STEPS) return shape_with_value(step - DRAWN_STEPS);
-    Case shape = drawn_shape(step);
-    for (int earlier = 0; earlier < step; earlier++)
-        if (same_sizes(drawn_shape(earlier), shape)) return (Case){0};
-    return shape;
+    return step < DRAWN_STEPS ? drawn_shape(step) : shape_with_value(step - DRAWN_STEPS);
+}
+
+bool has_shape(const Shapes *shapes, Case shape) {
+    LIST_EACH(known, *shapes)
+        if (same_sizes(*known, shape)) return true;
+    return false;
 }
 
 static void add(NumberedCases *cases, NumberedCase added) {

@@ -16,6 +16,9 @@ NumberedCases derived_cases(void);
 enum { DRAWN_STEPS = 32, FEW_VALUES = 64, SWEEP_STEPS = DRAWN_STEPS + FEW_VALUES };
 Case sweep_shape(int step); // its sizes are all 0 if there is none for this step
 
+typedef LIST(Case) Shapes;
+bool has_shape(const Shapes *shapes, Case shape); // by its sizes
+
 double case_volume(Case shape); // the product of the sizes that the range lets vary
 // The largest shape of the range, with no round size, whose volume is about this or less.
 Case shape_of_volume(double volume);

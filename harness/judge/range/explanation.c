@@ -26,13 +26,33 @@ static void blame_earlier_calls(Finding *finding) {
     if (finding->kind == FINDING_WRONG_OUTPUT) finding->pattern = "left-over";
 }
 
+// The simulator's usual causes, such as a missing sizeof, would have shown in a small case.
+static void blame_size(Finding *finding) {
+    bool names_allocation = false;
+    LIST_EACH(location, finding->locations)
+        names_allocation |= same_string(location->label, "allocated here");
+    if (finding->kind != FINDING_OUT_OF_BOUNDS &&
+        !(finding->kind == FINDING_API_ERROR && names_allocation))
+        return;
+    text_free(&finding->cause);
+    text_add(&finding->cause,
+             "The small cases stay in bounds. Has the array a fixed size, which this case "
+             "outgrows? If not, work out the index and the size for this case: does one of them "
+             "overflow? An int ends at 2,147,483,647, and a short at 32,767.");
+}
+
 static CaseOutcome run_alone(Session *session, NumberedCase numbered) {
     return session_restart(session) ? case_run(session, numbered, 0) : CASE_CUT_SHORT;
 }
 
+static void report_derived_failure(const Session *session, StageReport *report) {
+    report_failure(session, report);
+    if (session->now.numbered.kind >= CASE_THIN) blame_size(&report->failures.items[0]);
+}
+
 void explain_failure(Session *session, StageReport *report) {
     NumberedCase again = session->now.numbered;
-    report_failure(session, report);
+    report_derived_failure(session, report);
     if (session->request->only_case) report->output = session->connection.output;
     session->connection.output = (Text){0};
     Finding *first = &report->failures.items[0];
@@ -42,7 +62,7 @@ void explain_failure(Session *session, StageReport *report) {
     in_order.order = ORDER_USUAL;
     in_order.track_writers = true;
     CaseOutcome outcome = run_alone(session, in_order);
-    if (outcome == CASE_FAILED) report_failure(session, report);
+    if (outcome == CASE_FAILED) report_derived_failure(session, report);
     if (outcome != CASE_PASSED) return;
     if (again.kind > CASE_REORDERED && again.kind <= CASE_THIN &&
         run_alone(session, again) == CASE_PASSED) {

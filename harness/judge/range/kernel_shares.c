@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "base/intern.h"
+#include "judge/range/shortfall.h"
 
 enum { FEWEST_BYTES = 2048, FEWEST_CASES = 3 };
 static const double smallest_share = 1.0 / 16, smallest_sure_share = 1.0 / 3, steady = 1.5;
@@ -25,9 +26,7 @@ static double most_moved(const LaunchRecord *launch, ShareKind kind) {
     const uint64_t *of = launch->counts.of;
     if (kind == SHARE_OF_RESULTS || of[RESULT_CAPACITY] >= UNKNOWN_CAPACITY)
         return (double)of[RESULT_CAPACITY];
-    bool loads = kind == SHARE_LOADED;
-    if (!launch->sampled) return (double)of[loads ? GLOBAL_LOAD_BYTES : GLOBAL_STORE_BYTES];
-    return (double)of[BLOCKS] * (double)of[loads ? MOST_BLOCK_LOADS : MOST_BLOCK_STORES];
+    return kind == SHARE_LOADED ? most_loaded(launch) : most_stored(launch);
 }
 
 static double moved_by(const Session *session, const char *kernel, ShareKind kind,
@@ -114,19 +113,9 @@ Laggard find_laggard(const KernelShares *shares, const Session *session) {
 }
 
 Finding laggard_finding(Laggard laggard) {
-    const LaunchRecord *launch = laggard.launch;
-    int64_t blocks = (int64_t)launch->counts.of[BLOCKS];
-    Finding finding = finding_make(
-        FINDING_WRONG_OUTPUT,
-        "A grid that is fixed or capped needs a loop in the kernel that steps by the whole grid. "
-        "Without one, launch enough blocks for every element.",
-        "with %s block%s of %s threads, `%s` stores at most %s bytes, and this size takes %s or "
-        "more",
-        grouped(blocks).chars, plural(blocks),
-        grouped((int64_t)launch->block[0] * launch->block[1] * launch->block[2]).chars,
-        launch->kernel, grouped((int64_t)laggard.done).chars,
-        grouped((int64_t)laggard.needed).chars);
-    finding.pattern = "grid-too-small";
-    finding_point_at(&finding, launch->at, NULL);
+    Finding finding = grid_too_small(laggard.launch, laggard.done, laggard.needed);
+    text_add(&finding.message, "`%s` stores at most %s bytes, and this size takes %s or more",
+             laggard.launch->kernel, grouped((int64_t)laggard.done).chars,
+             grouped((int64_t)laggard.needed).chars);
     return finding;
 }

@@ -8,7 +8,11 @@ typedef struct {
     const char *producer, *collector; // kernels
     bool always_collects;
 } Handover;
-typedef LIST(Handover) Handovers;
+
+typedef struct {
+    LIST(Handover) pairs;
+    bool may_stay_wide; // some small case had no launch of one block
+} Handovers;
 
 void handovers_learn(Handovers *handovers,
                      const Session *session); // from an exact case that passed

@@ -2,6 +2,7 @@
 #ifndef JUDGE_RANGE_PROGRESS_H
 #define JUDGE_RANGE_PROGRESS_H
 
+#include "judge/range/derive.h"
 #include "judge/range/kernel_shares.h"
 #include "judge/range/partials.h"
 #include "judge/stage_process.h"
@@ -10,11 +11,13 @@ typedef struct {
     unsigned measures; // for falls_short
     KernelShares shares;
     Handovers handovers;
-    bool has_value_ranges, stores_are_final, copies_nothing;
+    bool has_value_ranges, stores_are_final, asks_about_device;
+    bool touches_host_buffers;  // with its own code, so a probe must keep them small
     double volume, seconds;     // of the largest case that ran to its end, had it been exact
     double volume_that_adds_up; // of a probe whose blocks added their share to a total; or 0
+    bool has_sought_a_total;    // in smaller probes
     uint64_t most_launches;     // in one case
-    LIST(Case) probed;
+    Shapes probed;
     double blocks_per_volume; // in the technique case
     double seconds_on_doubts; // that exact cases took, to settle what probes made likely
 } Progress;
@@ -26,6 +29,9 @@ double blocks_per_volume(const Session *session);
 double seconds_in_full(const Session *session);
 void note_cost(const Session *session, Progress *progress); // of the case that has just passed
 CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress);
+
+// signs.c: of the probe that has just run to its end. It may run further cases.
+CaseOutcome read_signs(Session *session, Progress *progress);
 
 // explanation.c: reports the case that has just failed, and why it did where earlier ones passed.
 void explain_failure(Session *session, StageReport *report);

@@ -60,19 +60,18 @@ static void note_habits(const Session *session, Progress *progress) {
     progress->stores_are_final = stores_are_final(session) && tally->host_bytes == 0 &&
                                  tally->compared_bytes > sizeof(double);
     Profile profile = case_profile(session, ANY_FUNCTION);
-    const uint64_t *of = profile.totals.of;
-    progress->copies_nothing =
-        (double)(of[MAPPED_LOAD_BYTES] + of[MAPPED_STORE_BYTES]) >= tally->host_bytes &&
-        !of[UPLOADS] && !of[DOWNLOADS];
+    progress->asks_about_device = profile.totals.of[DEVICE_QUERIES] > 0;
     profile_free(&profile);
 }
 
 static CaseOutcome run_sweep(Session *session, NumberedCase numbered, Progress *progress) {
     double seconds = 0;
+    Shapes tried = {0};
     for (numbered.step = 0; numbered.step < SWEEP_STEPS; numbered.step++) {
         if (seconds > sweep_seconds && numbered.step < DRAWN_STEPS) continue;
         numbered.shape = sweep_shape(numbered.step);
-        if (same_sizes(numbered.shape, (Case){0})) continue;
+        if (same_sizes(numbered.shape, (Case){0}) || has_shape(&tried, numbered.shape)) continue;
+        LIST_PUSH(tried, numbered.shape);
         CaseOutcome outcome = case_run(session, numbered, 0);
         if (outcome != CASE_PASSED) return outcome;
         seconds += seconds_in_full(session);

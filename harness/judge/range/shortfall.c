@@ -25,16 +25,20 @@ static double needed(const Session *session, Measure measure) {
     return tally->bytes == 0 ? tally->flops : 0;
 }
 
-static double most_in_launch(const LaunchRecord *launch, Measure measure) {
+double most_loaded(const LaunchRecord *launch) {
+    return (double)launch->counts.of[launch->sampled ? LOAD_CAPACITY : GLOBAL_LOAD_BYTES];
+}
+
+double most_stored(const LaunchRecord *launch) {
     const uint64_t *of = launch->counts.of;
-    if (measure == INSTRUCTIONS_RUN) return (double)of[LANE_INSTRUCTIONS];
-    double loaded = (double)of[GLOBAL_LOAD_BYTES];
-    double stored = (double)of[GLOBAL_STORE_BYTES] + 8.0 * (double)of[GLOBAL_ATOMICS];
-    if (launch->sampled) {
-        loaded = (double)of[BLOCKS] * (double)of[MOST_BLOCK_LOADS];
-        stored = (double)of[BLOCKS] * (double)of[MOST_BLOCK_STORES];
-    }
-    return (measure <= RESULT_STORED ? 0 : loaded) + (measure == INPUT_LOADED ? 0 : stored);
+    return (double)(launch->sampled ? of[STORE_CAPACITY]
+                                    : of[GLOBAL_STORE_BYTES] + 8 * of[GLOBAL_ATOMICS]);
+}
+
+static double most_in_launch(const LaunchRecord *launch, Measure measure) {
+    if (measure == INSTRUCTIONS_RUN) return (double)launch->counts.of[LANE_INSTRUCTIONS];
+    return (measure <= RESULT_STORED ? 0 : most_loaded(launch)) +
+           (measure == INPUT_LOADED ? 0 : most_stored(launch));
 }
 
 // Where something is timed, work() speaks of the first function alone.
@@ -68,28 +72,34 @@ unsigned measures_met(const Session *session) {
     return met;
 }
 
-static Finding shortfall(Measure measure, double done, double need, const LaunchRecord *launch) {
-    static const char *const verbs[] = {"store", "store", "load", "load and store", "run"};
-    static const char *const wants[] = {"bytes, and the output has", "bytes, and the result has",
-                                        "bytes, and the input has", "bytes, and the task takes",
-                                        "instructions, and the task takes"};
+Finding grid_too_small(const LaunchRecord *launch, double done, double need) {
     int64_t blocks = (int64_t)launch->counts.of[BLOCKS];
     Finding finding = finding_make(
         FINDING_WRONG_OUTPUT,
         done > 0.999 * need
-            ? "The last elements are left out. Is the number of blocks capped, or worked out in "
+            ? "The last elements are left out. Is the number of blocks or of rounds capped, or "
+              "worked out in "
               "float, which holds whole numbers only up to 16,777,216? Use (n + block - 1) / "
               "block. "
               "Or does a product in the index overflow?"
             : "A grid that is fixed or capped needs a loop in the kernel that steps by the whole "
               "grid. Without one, launch enough blocks for every element. If there is a loop, does "
               "each round add to the result, or replace it? Or does an int overflow?",
-        "with %s block%s of %s threads, the kernels %s at most %s %s %s", grouped(blocks).chars,
-        plural(blocks),
-        grouped((int64_t)launch->block[0] * launch->block[1] * launch->block[2]).chars,
-        verbs[measure], grouped((int64_t)done).chars, wants[measure], grouped((int64_t)need).chars);
+        "with %s block%s of %s threads, ", grouped(blocks).chars, plural(blocks),
+        grouped((int64_t)launch->block[0] * launch->block[1] * launch->block[2]).chars);
     finding.pattern = "grid-too-small";
     finding_point_at(&finding, launch->at, NULL);
+    return finding;
+}
+
+static Finding shortfall(Measure measure, double done, double need, const LaunchRecord *launch) {
+    static const char *const verbs[] = {"store", "store", "load", "load and store", "run"};
+    static const char *const wants[] = {"bytes, and the output has", "bytes, and the result has",
+                                        "bytes, and the input has", "bytes, and the task takes",
+                                        "instructions, and the task takes"};
+    Finding finding = grid_too_small(launch, done, need);
+    text_add(&finding.message, "the kernels %s at most %s %s %s", verbs[measure],
+             grouped((int64_t)done).chars, wants[measure], grouped((int64_t)need).chars);
     return finding;
 }
 

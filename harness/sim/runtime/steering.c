@@ -8,6 +8,7 @@
 
 // Some minutes of simulation: a long program finishes, and an endless loop still ends.
 #define DEFAULT_INSTRUCTION_LIMIT UINT64_C(20000000000)
+#define HUGE_BUFFER (UINT64_C(1) << 32)
 
 Steering steering;
 
@@ -64,6 +65,11 @@ bool injected(Injection what) {
     bool now = applies(what) && (what == NO_DEVICE || --plans[what].n == 0);
     came_to_pass |= now;
     return now;
+}
+
+void make_room_for_harness(size_t bytes) {
+    if (steering.harness_mode && steering.uncopied_bytes && bytes >= HUGE_BUFFER)
+        device_memory.capacity += bytes;
 }
 
 size_t free_device_bytes(void) {

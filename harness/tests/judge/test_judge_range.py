@@ -28,6 +28,20 @@ class WholeContract(unittest.TestCase):
             self.assertEqual(finding["case"]["shape"], "n = 16,777,217")
             self.assertEqual(lines_of(finding), [marked_line("range.cu", "launch")])
 
+    def test_what_only_the_first_block_does_is_not_credited_to_all(self):
+        self.assertIn("at most 67,107,84", self.failure("first block does more")["message"])
+
+    def test_a_grid_from_the_device_is_tried_where_it_divides_two_to_the_24(self):
+        self.assertIn("128 multiprocessors", self.failure("rounds in float")["case"]["shape"])
+
+    def test_an_answer_that_gives_up_at_a_large_size_fails(self):
+        self.assertEqual(self.failure("give up")["message"], "y[67108863] was never written")
+
+    def test_an_index_that_wraps_round_in_an_input_is_seen(self):
+        finding = self.failure("short block")
+        self.assertEqual(finding["pattern"], "index-wraps")
+        self.assertEqual(lines_of(finding), [marked_line("range.cu", "wraps")])
+
     def test_one_capped_kernel_is_seen_beside_one_that_is_not(self):
         finding = self.failure("second kernel capped")
         self.assertIn("`add_one` stores at most", finding["message"])

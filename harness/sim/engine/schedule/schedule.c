@@ -13,7 +13,8 @@ enum {
     FEWEST_CHOSEN = 4,   // with one for L1 and one for L2,
     TELLING_CHOSEN = 10, // or with a neighbour on each axis,
     LONG_BLOCKS = 4,     // unless that takes this many budgets
-    LEAST_SAMPLE = 2     // of the others
+    LEAST_SAMPLE = 2,    // of the others
+    LONG_GRID = 64
 };
 
 static uint64_t common_factor(uint64_t a, uint64_t b) {
@@ -86,17 +87,27 @@ static bool ran_as_chosen(const Sample *sample, size_t count, uint64_t number) {
     return false;
 }
 
-// The first and the last block, and for a profile those that the time model follows, with up to
-// half of the budget. Some must be left over to stand for the rest.
+static ChosenBlocks ends_and_neighbours(uint64_t count) {
+    ChosenBlocks chosen = {0};
+    uint64_t numbers[] = {0, count - 1, 1, count - 2};
+    for (size_t i = 0; i < (count < LONG_GRID ? ENDS : COUNT_OF(numbers)); i++)
+        LIST_PUSH(chosen, (ChosenBlock){numbers[i], AT_AN_END, (uint32_t)i});
+    return chosen;
+}
+
+// The first and the last block. Then their neighbours, or for a profile those that the time model
+// follows, with up to half of the budget. Some must be left over to stand for the rest.
 static bool take_chosen(Worker *worker, uint64_t budget, uint64_t *number) {
     Sample *sample = &worker->sample;
     const Launch *launch = worker->launch;
-    if (!sample->chosen.count) sample->chosen = choose_blocks(launch->grid, launch->is_profiled);
-    size_t most = launch->is_profiled ? sample->chosen.count : ENDS;
+    if (!sample->chosen.count)
+        sample->chosen = launch->is_profiled ? choose_blocks(launch->grid, true)
+                                             : ends_and_neighbours(block_count(launch));
     uint64_t spent = worker->instructions - sample->instructions_before,
              allowed = budget - MIN(budget, sample->instructions_before);
     size_t least = spent < LONG_BLOCKS * allowed ? TELLING_CHOSEN : FEWEST_CHOSEN;
-    while (!sample->exact_blocks && sample->chosen_run < most &&
+    if (!launch->is_profiled) least = ENDS;
+    while (!sample->exact_blocks && sample->chosen_run < sample->chosen.count &&
            (sample->chosen_run < least || 2 * spent < allowed)) {
         size_t earlier = sample->chosen_run++;
         *number = sample->chosen.items[earlier].number;

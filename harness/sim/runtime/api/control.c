@@ -106,6 +106,11 @@ void warpwise_sim_list_few_launches(int on) {
     steering.lists_few_launches = on;
 }
 
+void warpwise_sim_skip_copies(size_t bytes) {
+    LOCKED_CALL();
+    steering.uncopied_bytes = bytes;
+}
+
 void warpwise_sim_track_writers(int on) {
     LOCKED_CALL();
     writers_track(on);

@@ -12,6 +12,7 @@
 cudaError_t memory_allocate(MemoryKind kind, size_t size, Allocation **allocation) {
     *allocation = NULL;
     TRY(require_no_strict_capture());
+    if (kind == MEMORY_DEVICE) make_room_for_harness(size);
     if (allocation_is_denied(kind == MEMORY_PINNED ? 0 : size))
         call_failed(cudaErrorMemoryAllocation);
     else if (!(*allocation = allocation_create(kind, size, NULL, call_origin())))
@@ -75,6 +76,12 @@ cudaError_t cudaMallocPitch(void **devPtr, size_t *pitch, size_t width, size_t h
     if (width > MAX_PITCH)
         return REFUSE_VALUE("The width is that of one row, in bytes.",
                             "is asked for rows of %s bytes", SIZE(width));
+    if ((int64_t)height < 0)
+        return refuse(
+            (Mistake){cudaErrorMemoryAllocation,
+                      .cause =
+                          "A count that overflows its type turns negative. Keep it in a size_t."},
+            "is asked for %s rows", SIZE(height));
     *pitch = height ? round_up(width, pitch_multiple()) : 0;
     TRY(allocate(MEMORY_DEVICE, devPtr, saturating_product(*pitch, height), 0));
     Allocation *allocation = allocation_near((uintptr_t)*devPtr);

@@ -81,7 +81,7 @@ static bool is_device_only(const End *end) {
 }
 
 enum { FEWEST_ROWS = 4 }; // three arrays of one size are more likely a, b and c
-enum { LARGE_COPY = 4 << 20 };
+enum { LARGE_COPY = 4 << 20, FEW_BYTES = 1024 };
 static const char ROWS_APART[] =
     "It looks like a matrix whose rows were allocated one by one. Those do not follow each other "
     "in memory: allocate the matrix as one block, or copy each row by itself.";
@@ -193,15 +193,24 @@ static Row touch_row(Work *work, const End *end, struct cudaExtent extent, size_
     return (Row){allocation->bytes + offset, allocation->written, offset};
 }
 
-static void move_rows(Work *work, const End *to, const End *from, struct cudaExtent extent) {
-    pages_open(to->side.address, to->span);
-    pages_open(from->side.address, from->span);
-    extent = merge_rows(extent, to->side, from->side);
-    bool is_uncertain = from->allocation && from->allocation->uncertain;
-    bool has_managed = is_managed(to) || is_managed(from);
-    if (!is_managed(from) && !is_device_only(from))
-        host_accesses(HOST_REPLACES, from->side.address, from->span);
-    if (has_managed) managed_lend();
+static bool is_too_large_to_copy(const End *end) {
+    return steering.uncopied_bytes && !steering.harness_mode && end->allocation &&
+           end->allocation->size >= steering.uncopied_bytes;
+}
+
+// The last bytes still show whether a result has reached its end.
+static void skip_rows(Work *work, const End *to, const End *from, struct cudaExtent extent) {
+    if (to->allocation) allocation_assume_written(to->allocation);
+    Row source = {0}, target = {0};
+    for (size_t row = 0; row < extent.height * extent.depth; row++) {
+        source = touch_row(work, from, extent, row, false);
+        target = touch_row(work, to, extent, row, true);
+    }
+    size_t skipped = extent.width - MIN(extent.width, sizeof(uint64_t));
+    memmove(target.bytes + skipped, source.bytes + skipped, extent.width - skipped);
+}
+
+static void copy_rows(Work *work, const End *to, const End *from, struct cudaExtent extent) {
     // Sparse memory gets small pages, which is slow where one copy fills nearly all of it.
     if (to->allocation && to->span >= MAX(LARGE_COPY, to->allocation->size / 8 * 7))
         os_prefer_huge_pages(to->allocation->bytes, to->allocation->size);
@@ -219,6 +228,20 @@ static void move_rows(Work *work, const End *to, const End *from, struct cudaExt
                      source.offset, extent.width);
     }
     if (on_host) download_end();
+}
+
+static void move_rows(Work *work, const End *to, const End *from, struct cudaExtent extent) {
+    pages_open(to->side.address, to->span);
+    pages_open(from->side.address, from->span);
+    extent = merge_rows(extent, to->side, from->side);
+    bool is_skipped =
+        work->bytes > FEW_BYTES && (is_too_large_to_copy(to) || is_too_large_to_copy(from));
+    bool is_uncertain = is_skipped || (from->allocation && from->allocation->uncertain);
+    bool has_managed = is_managed(to) || is_managed(from);
+    if (!is_managed(from) && !is_device_only(from))
+        host_accesses(HOST_REPLACES, from->side.address, from->span);
+    if (has_managed) managed_lend();
+    (is_skipped ? skip_rows : copy_rows)(work, to, from, extent);
     if (has_managed) managed_take_back();
     if (is_uncertain && to->allocation) to->allocation->uncertain = true;
     work->brings_doubt = is_uncertain && !is_device_only(to) && !steering.harness_mode;

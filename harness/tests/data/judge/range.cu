@@ -27,6 +27,23 @@ __global__ void add_one(int *y, int n) {
     if (i < n) y[i]++;
 }
 
+__global__ void with_head(const int *x, int *y, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x;
+    if (i == 0) y[0] = x[0] + 1;
+    if (i + 1 < n) y[i + 1] = x[i + 1] + 1;
+}
+
+// Its work is in two launches, so that no probe compares its values.
+__global__ void copy_by_short(const int *x, int *y, int n) {
+    int i = blockIdx.x * 256 + threadIdx.x;
+    if (i < n) y[i] = x[(unsigned short)blockIdx.x * 256 + threadIdx.x];
+}
+
+__global__ void in_rounds(const int *x, int *y, int n, int rounds) {
+    for (int i = blockIdx.x * 256 + threadIdx.x; rounds-- > 0 && i < n; i += gridDim.x * 256)
+        y[i] = x[i] + 1;
+}
+
 __global__ void kernel(const int *x, int *y, int n, Way way) {
     __shared__ int ticket;
     int block = blockIdx.x;
@@ -63,6 +80,23 @@ extern "C" void increment(const int *x, int *y, int n) {
     largest = max(largest, n);
     if (does("remember") && n < largest / 2 && n > 1) n--;
     if (does("pairs") && n % 4 == 2 && n > 2) n--;
+    if (does("give up") && n > 40000000) return;
+    if (does("first block does more")) {
+        with_head<<<min((n + 255) / 256, 65535), 256>>>(x, y, n);
+        return;
+    }
+    if (does("short block")) {
+        copy_by_short<<<(n + 255) / 256, 256>>>(x, y, n); // wraps
+        add_one<<<(n + 255) / 256, 256>>>(y, n);
+        return;
+    }
+    if (does("rounds in float")) {
+        int multiprocessors;
+        cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
+        int threads = 8 * multiprocessors * 256;
+        in_rounds<<<threads / 256, 256>>>(x, y, n, (int)ceilf((float)n / threads));
+        return;
+    }
     if (does("second kernel capped")) {
         copy_all<<<(n + 255) / 256, 256>>>(x, y, n);
         add_one<<<min((n + 255) / 256, 65535), 256>>>(y, n); // second

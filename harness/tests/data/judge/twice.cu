@@ -65,7 +65,7 @@ __global__ void chatty(int lines) {
 static void misbehave(const float *x, float *y) {
     if (does("crash")) *(volatile int *)0 = 1;      // crash
     if (does("touch device")) printf("%f\n", x[0]); // touch device
-    if (does("exit")) puts("PASS"), exit(0); // exit
+    if (does("exit")) puts("PASS"), exit(0);        // exit
     if (does("quick exit")) _exit(0);
     if (does("abort")) abort();
     if (does("endless kernel")) endless<<<1, 1>>>(2, y);
