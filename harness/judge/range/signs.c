@@ -10,7 +10,8 @@
 // For the exact cases that settle doubts: the time for all of them, and the buffers of one.
 static const double most_seconds_on_doubts = 3, most_bytes_in_doubt = 300e6;
 enum { SMALLEST_DOUBTED_BYTES = 4 << 20 }; // the large case covers what is below
-enum { MOST_HALVINGS_FOR_A_TOTAL = 10 };
+enum { MOST_HALVINGS_FOR_A_TOTAL = 10, FEWEST_FROM_ALL_OVER = 14 };
+static const Sampling wide_sample = {3000000, 6000000};
 
 static const char gives_up[] = "Smaller cases are right. Does the function give up at this size, "
                                "or does a number in one of its tests overflow?";
@@ -118,7 +119,6 @@ static double share_reached(const Session *session, const Buffer *buffer) {
     return reach / (double)buffer->bytes;
 }
 
-// The sample has the first block, the last, and some from the middle.
 static const Buffer *barely_entered(const Session *session) {
     const Tally *tally = &session->now.tally;
     double loaded = 0;
@@ -130,7 +130,7 @@ static const Buffer *barely_entered(const Session *session) {
         // Either the task or the sampled blocks may leave most of it alone.
         if (MIN(tally->bytes, loaded / 0.8) < tally->device_input_bytes) continue;
         double share = share_reached(session, buffer);
-        if (share > 0 && share < 0.4) return buffer;
+        if (share > 0 && share < 0.55) return buffer;
     }
     return NULL;
 }
@@ -145,11 +145,24 @@ static bool is_reached_when_smaller(Session *session, const char *name) {
     return false;
 }
 
+static const LaunchRecord *first_sampled(const CaseState *now) {
+    LIST_EACH(call, now->calls) {
+        LIST_EACH(launch, call->result.profile.launches)
+            if (launch->sampled) return launch;
+    }
+    return NULL;
+}
+
 // As many blocks as the size needs, whose index wraps round, load the start of an input many times.
-static CaseOutcome follow_short_reach(Session *session, const Buffer *buffer) {
-    NumberedCase suspect = session->now.numbered;
-    if (!is_reached_when_smaller(session, interned(buffer->name)) ||
-        !passes_as_probe(session, suspect) || !(buffer = barely_entered(session)))
+static CaseOutcome follow_short_reach(Session *session) {
+    const CaseState *now = &session->now;
+    NumberedCase suspect = now->numbered;
+    suspect.compares_values = false;
+    if (case_probe(session, suspect, wide_sample) != CASE_PASSED || now->tally.cut_short)
+        return CASE_PASSED;
+    const Buffer *buffer = barely_entered(session);
+    const LaunchRecord *launch = first_sampled(now);
+    if (!buffer || !launch || launch->counts.of[BLOCKS_SAMPLED] < FEWEST_FROM_ALL_OVER)
         return CASE_PASSED;
     double elements = (double)(buffer->bytes / element_size(buffer->type));
     Finding finding = finding_make(
@@ -162,10 +175,11 @@ static CaseOutcome follow_short_reach(Session *session, const Buffer *buffer) {
         grouped((int64_t)(share_reached(session, buffer) * elements + 0.5)).chars,
         grouped((int64_t)elements).chars, buffer->name);
     finding.pattern = "index-wraps";
-    LIST_EACH(call, session->now.calls) {
-        LIST_EACH(launch, call->result.profile.launches)
-            if (launch->sampled && !finding.locations.count)
-                finding_point_at(&finding, launch->at, NULL);
+    finding_point_at(&finding, launch->at, NULL);
+    if (!is_reached_when_smaller(session, interned(buffer->name)) ||
+        !passes_as_probe(session, suspect)) {
+        finding_free(&finding);
+        return CASE_PASSED;
     }
     LIST_PUSH(session->now.findings, finding);
     return CASE_FAILED;
@@ -258,8 +272,7 @@ CaseOutcome read_signs(Session *session, Progress *progress) {
     if (now->numbered.is_only_to_compare || now->outcome != CASE_PASSED) return CASE_PASSED;
     Laggard laggard = find_laggard(&progress->shares, session);
     if (laggard.launch) return follow_laggard(session, progress, laggard);
-    const Buffer *input = barely_entered(session);
-    if (input) return follow_short_reach(session, input);
+    if (barely_entered(session)) return follow_short_reach(session);
     if (has_stored_nothing(session)) return follow_idleness(session, progress);
     return now->tally.end_untouched ? follow_untouched_end(session, progress) : CASE_PASSED;
 }
