@@ -23,7 +23,9 @@ static inline void transfer_load(Request *request, uint8_t *registers) {
 void mark_stored(const Request *request) {
     uint64_t *words = (uint64_t *)request->region->written;
     bool has_company = request->warp->worker->member && request->region->allocation;
-    if (!words) return;
+    if (!words ||
+        (request->run_count > OCTET && is_amid_written(request->region->written, request)))
+        return;
     FOR_EACH_MASK(mask, request) {
         if (!has_company || mask->bits == UINT64_MAX)
             words[mask->word] |= mask->bits;
@@ -57,7 +59,7 @@ static inline void transfer(Request *request, uint8_t *registers) {
 
 static inline bool lies_within(const Site *site, const SiteCache *cache, uint64_t first) {
     return !(first & (site->width - 1)) &&
-           region_holds(&cache->region, first + (uint64_t)cache->shape.lowest, cache->shape.span);
+           region_holds(&cache->region, first + (uint64_t)cache->shape->lowest, cache->shape->span);
 }
 
 static inline void access_whole(Warp *warp, const Site *site, const SiteCache *cache,
@@ -66,7 +68,7 @@ static inline void access_whole(Warp *warp, const Site *site, const SiteCache *c
     Request request = {warp,
                        site,
                        region,
-                       &cache->shape,
+                       cache->shape,
                        real_address(region, first),
                        .offset = region_offset(region, 0, first)};
     NOTIFY(warp->worker, on_request, &request);
@@ -90,9 +92,8 @@ static void transfer_group(Request request, const uint64_t *addresses, Lanes lan
                            uint8_t *registers) {
     uint64_t offsets[WARP_SIZE];
     FOR_EACH_LANE(lane) offsets[lane] = region_offset(request.region, lane, addresses[lane]);
-    Shape *shape = request.warp->worker->group_shape;
-    shape_update(shape, &request.warp->worker->shapes, offsets, lanes, request.site->width);
-    request.shape = shape;
+    request.shape =
+        shape_of(&request.warp->worker->shapes, NULL, offsets, lanes, request.site->width);
     request.address = real_address(request.region, addresses[first_lane(lanes)]);
     request.offset = offsets[first_lane(lanes)];
     transfer(&request, registers);
@@ -101,9 +102,8 @@ static void transfer_group(Request request, const uint64_t *addresses, Lanes lan
 static void access_in_groups(Warp *warp, const Site *site, Space space, const uint64_t *addresses,
                              Lanes lanes, uint8_t *registers) {
     const Instruction *in = site->in;
-    Shape *shape = &warp->worker->sites[site->number].shape;
     Region region;
-    Request request = {warp, site, &region, .shape = shape};
+    Request request = {warp, site, .region = &region};
     uint64_t real[WARP_SIZE];
     memcpy(real, addresses, sizeof real);
     for (Lanes rest = lanes, group; rest; rest &= ~group) {
@@ -119,7 +119,7 @@ static void access_in_groups(Warp *warp, const Site *site, Space space, const ui
         if (region.array)
             FOR_ACTIVE_LANES(lane, group) real[lane] = real_address(&region, addresses[lane]);
     }
-    shape_update(shape, &warp->worker->shapes, real, lanes, site->width);
+    request.shape = shape_of(&warp->worker->shapes, NULL, real, lanes, site->width);
     request.address = real[first_lane(lanes)];
     NOTIFY(warp->worker, on_request, &request);
 }
@@ -130,8 +130,9 @@ static void access_space(Warp *warp, const Site *site, Space space, const uint64
     uint64_t first = addresses[first_lane(lanes)];
     cache->whole_in = NULL;
     if (space == SPACE_GLOBAL || space == SPACE_SHARED || space == SPACE_CONST) {
-        shape_update(&cache->shape, &warp->worker->shapes, addresses, lanes, site->width);
-        if (cache->shape.is_compact && locate(warp, site, space, first, &cache->region) &&
+        cache->shape = shape_of(&warp->worker->shapes, cache->shape, addresses, lanes, site->width);
+        cache->shape_version = cache->shape->version;
+        if (cache->shape->is_compact && locate(warp, site, space, first, &cache->region) &&
             lies_within(site, cache, first)) {
             access_whole(warp, site, cache, first, registers);
             cache->whole_in = warp->block;
@@ -152,13 +153,27 @@ static inline void read_addresses(const Instruction *in, const uint8_t *register
         FOR_EACH_LANE(lane) addresses[lane] = ((const uint32_t *)base)[lane] + (uint32_t)offset;
 }
 
+// As space_of_generic, if all the lanes point into one space. Otherwise SPACE_GENERIC.
+static Space common_space(uint64_t *addresses, Lanes lanes) {
+    uint64_t first = addresses[first_lane(lanes)], within = first;
+    Space space = space_of_generic(&within);
+    Lanes elsewhere = 0;
+    FOR_EACH_LANE(lane)
+        elsewhere |= -(uint32_t)((addresses[lane] ^ first) >> 32 != 0) & bit_of_lane[lane];
+    if (elsewhere & lanes) return SPACE_GENERIC;
+    FOR_EACH_LANE(lane) addresses[lane] -= first - within;
+    return space;
+}
+
 // The lanes of a generic access may point into different spaces: one request goes to each.
 static void run_plain(const Step *step, uint8_t *registers, Lanes lanes, Warp *warp) {
     alignas(64) uint64_t addresses[WARP_SIZE];
     read_addresses(step->in, registers, addresses);
     warp->worker->changes += step->site->kind == ACCESS_WRITE;
-    if (step->in->space != SPACE_GENERIC) {
-        access_space(warp, step->site, step->in->space, addresses, lanes, registers);
+    Space only =
+        step->in->space == SPACE_GENERIC ? common_space(addresses, lanes) : step->in->space;
+    if (only != SPACE_GENERIC) {
+        access_space(warp, step->site, only, addresses, lanes, registers);
         return;
     }
     Lanes lanes_in[SPACE_LOCAL + 1] = {0};
@@ -176,7 +191,7 @@ static inline size_t fetch_ahead(SiteCache *cache, size_t offset) {
     size_t stride = offset - cache->offset, ahead = offset + STRIDES_AHEAD * stride;
     cache->offset = offset;
     if (stride < FAR_STRIDE || ahead >= region->size) return 0;
-    for (size_t at = 0; at < MIN(cache->shape.span, sizeof(LaneData)); at += HOST_LINE_BYTES)
+    for (size_t at = 0; at < MIN(cache->shape->span, sizeof(LaneData)); at += HOST_LINE_BYTES)
         __builtin_prefetch(region->bytes + ahead + at);
     if (region->written) __builtin_prefetch(region->written + ahead / 8);
     return ahead;
@@ -187,8 +202,13 @@ __attribute__((always_inline)) static inline void run_again(const Step *step, ui
                                                             Lanes lanes, Warp *warp,
                                                             AccessKind kind, bool is_shared) {
     SiteCache *cache = &warp->worker->sites[step->site->number];
-    Shape *shape = &cache->shape;
+    const Shape *shape = cache->shape;
     const Region *region = &cache->region;
+    if (cache->whole_in != warp->block || shape->version != cache->shape_version ||
+        shape->lanes != lanes) {
+        run_plain(step, registers, lanes, warp);
+        return;
+    }
     uint64_t first, differences = 0;
     if (is_shared) {
         const uint32_t *bases = (const uint32_t *)(registers + step->b);
@@ -206,12 +226,11 @@ __attribute__((always_inline)) static inline void run_again(const Step *step, ui
                            (uint64_t)shape->deltas[lane];
         first = base + (uint64_t)(int32_t)step->c;
     }
-    if (differences || shape->lanes != lanes || cache->whole_in != warp->block ||
-        !lies_within(step->site, cache, first) || (!is_shared && region->allocation->freed)) {
+    if (differences || !lies_within(step->site, cache, first) ||
+        (!is_shared && region->allocation->freed)) {
         run_plain(step, registers, lanes, warp);
         return;
     }
-    shape_comes_again(shape);
     cache->turn = warp->block->turn;
     size_t offset = region->offset + (first - region->start);
     Request request = {warp,

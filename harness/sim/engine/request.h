@@ -6,7 +6,7 @@
 
 #include "sim/engine/code.h"
 
-enum { MAX_WIDTH = 16, POISON_BYTE = 0xFF, OCTET = 8, COMPACT_BITS = 30, BITMAP_BYTES = 512 };
+enum { MAX_WIDTH = 16, POISON_BYTE = 0xFF, OCTET = 8, COMPACT_BITS = 30, BITMAP_BYTES = 1024 };
 
 // Neighbouring lanes that access neighbouring elements.
 typedef struct {
@@ -16,34 +16,41 @@ typedef struct {
 
 typedef enum { SCATTERED, ONE_WORD, ADJACENT_WORDS } Arrangement;
 
-// A request's addresses relative to its first lane's. An instruction mostly repeats its last shape
-// somewhere else, so all that follows from the shape is worked out once and kept.
+// A request's addresses relative to its first lane's. A kernel mostly repeats a few shapes in many
+// places, so all that follows from a shape is worked out once and kept.
 typedef struct {
-    alignas(64) int64_t deltas[WARP_SIZE];
-    int64_t active[WARP_SIZE]; // all bits set for an active lane
-    uint32_t short_deltas[WARP_SIZE], short_active[WARP_SIZE];
     Lanes lanes;
     uint32_t width;
-    bool is_compact;  // aligned and within 1 GiB; the runs hold only then
-    bool is_by_lane;  // each of the 32 is a run of its own
-    uint64_t version; // changes with the shape, so that observers can keep what follows from it
+    uint64_t version; // two shapes with the same are alike, so observers can keep what follows
     int64_t lowest;
-    size_t span; // from the lowest byte to just past the highest
-    uint32_t run_count, distinct_count;
-    Lanes starts, distinct_starts;     // the first lane of each
+    size_t span;               // from the lowest byte to just past the highest
+    bool is_compact;           // aligned and within 1 GiB; the runs and the bitmap hold only then
+    bool is_by_lane;           // each of the 32 is a run of its own
+    bool has_bitmap, overlaps; // if it has, whether two lanes share a byte
     uint8_t octets[WARP_SIZE / OCTET]; // an Arrangement for each eight lanes
-    Run runs[WARP_SIZE];
-    Run distinct[WARP_SIZE]; // less the runs that only repeat others
-    // For a shape of many runs close together, once it has come again: a bit for each byte from the
-    // lowest on, and whether two lanes share one.
-    bool wants_bitmap, has_bitmap, overlaps;
+    uint32_t run_count, distinct_count;
+    Lanes starts, distinct_starts;         // the first lane of each
+    const Run *distinct;                   // less the runs that only repeat others
+    alignas(64) int64_t deltas[WARP_SIZE]; // 0 for a lane that is not active
+    int64_t active[WARP_SIZE];             // all bits set for one that is
+    uint32_t short_deltas[WARP_SIZE], short_active[WARP_SIZE];
+    Run runs[WARP_SIZE], fewer_runs[WARP_SIZE];
+    // For many runs close together: a bit for each byte from the lowest on.
     uint64_t bitmap[BITMAP_BYTES / 64 + 1];
+    uint32_t hash;
 } Shape;
 
-// Those of one worker. Two with the same version are alike.
+enum { PASSING_SHAPES = 8, KEPT_SHAPES = 512, SHAPE_INDEX_BITS = 10 };
+
+// Those of one worker; empty when zeroed. A new shape soon gives its place to another, since a
+// scattered one never returns. One that does return is kept for much longer.
 typedef struct {
-    Shape *newest;
     uint64_t versions;
+    uint32_t passed, kept; // how many ever were
+    Shape *places[PASSING_SHAPES + KEPT_SHAPES];
+    struct {
+        uint32_t hash, place; // plus 1
+    } index[1 << SHAPE_INDEX_BITS];
 } Shapes;
 
 // Some of the 64 bytes that start at offset `word` * 64 in a region's bytes.
@@ -130,15 +137,22 @@ bool locate_checked(Warp *warp, const Site *site, Space space, int lane, uint64_
                     Region *region);
 const uint8_t *peek(Warp *warp, int lane, uint64_t generic_address, size_t size);
 
-// shape.c: brings a kept shape up to date. It starts zeroed.
-void shape_update(Shape *shape, Shapes *all, const uint64_t addresses[WARP_SIZE], Lanes lanes,
-                  uint32_t width);
+// shape.c. A shape stays as it is for the next few calls, and then for as long as its version does.
+// `guess` may be any earlier one, or NULL.
+const Shape *shape_of(Shapes *all, const Shape *guess, const uint64_t addresses[WARP_SIZE],
+                      Lanes lanes, uint32_t width);
+void shapes_free(Shapes *all);
 
-void shape_draw_bitmap(Shape *shape);
-
-// For a caller that has seen for itself that the shape is as it was.
-static inline void shape_comes_again(Shape *shape) {
-    if (shape->wants_bitmap) shape_draw_bitmap(shape);
+// A short cut for scattered lanes: true if all that lies around and between them is written.
+static inline bool is_amid_written(const uint8_t *written, const Request *request) {
+    const Shape *shape = request->shape;
+    size_t start = request->offset + (size_t)shape->lowest;
+    const uint64_t *word = (const uint64_t *)written + start / 64,
+                   *last = (const uint64_t *)written + (start + shape->span - 1) / 64;
+    if (shape->span > (size_t)shape->run_count * 256 || ~*word) return false;
+    uint64_t all = UINT64_MAX;
+    for (; word <= last; word++) all &= *word;
+    return !~all;
 }
 
 // access.c

@@ -1,8 +1,10 @@
-// The shape of a request, which is kept from one request to the next.
+// The shapes of requests, which are kept from one request to the next.
+#include <stdlib.h>
+
 #include "sim/engine/lanewise.h"
 #include "sim/engine/request.h"
 
-enum { READERS_KEPT = 2, RUNS_WORTH_A_MASK = 3, FEW_NEIGHBOURS = 3 };
+enum { READERS_KEPT = 2, RUNS_WORTH_A_BITMAP = 3, FEW_NEIGHBOURS = 3 };
 
 // A run in one word, since a CPU stalls on a wide load of what it has just stored in pieces.
 static inline void set_run(Run *run, uint32_t delta, uint32_t size, uint32_t lane) {
@@ -22,17 +24,18 @@ static void join_lanes(Shape *shape, Lanes follows) {
         last_delta = delta;
         last_size = size;
         set_run(&shape->runs[count++], delta, size, lane);
-        set_run(&shape->distinct[distinct], delta, size, lane);
+        set_run(&shape->fewer_runs[distinct], delta, size, lane);
         distinct += repeats < READERS_KEPT;
         kept |= (Lanes)(repeats < READERS_KEPT) << lane;
     }
     shape->run_count = count;
+    shape->distinct = shape->fewer_runs;
     shape->distinct_count = distinct;
     shape->distinct_starts = kept;
 }
 
 // Where lanes are scattered, it is not worth joining the few that happen to be neighbours.
-static void find_runs(Shape *shape) {
+static void find_runs(Shape *restrict shape) {
     const uint32_t *deltas = shape->short_deltas;
     uint32_t width = shape->width;
     Lanes follows = 0, repeats = 0;
@@ -47,7 +50,7 @@ static void find_runs(Shape *shape) {
         return;
     }
     FOR_EACH_LANE(lane) set_run(&shape->runs[lane], deltas[lane], width, (uint32_t)lane);
-    memcpy(shape->distinct, shape->runs, sizeof shape->runs);
+    shape->distinct = shape->runs;
     shape->run_count = shape->distinct_count = WARP_SIZE;
     shape->starts = shape->distinct_starts = ALL_LANES;
 }
@@ -61,23 +64,98 @@ static Arrangement arrangement_of(const uint32_t deltas[OCTET]) {
     return !off_one_word ? ONE_WORD : !off_adjacent ? ADJACENT_WORDS : SCATTERED;
 }
 
-static void measure(Shape *restrict shape, const uint64_t *addresses) {
-    uint64_t first = addresses[first_lane(shape->lanes)];
+static void measure(Shape *restrict shape, const int64_t *restrict deltas) {
     int64_t lowest = 0, highest = 0, low_bits = 0;
     FOR_EACH_LANE(lane) {
-        int64_t delta = shape->deltas[lane] =
-            (int64_t)(addresses[lane] - first) & shape->active[lane];
-        shape->short_deltas[lane] = (uint32_t)delta;
-        lowest = MIN(lowest, delta);
-        highest = MAX(highest, delta);
-        low_bits |= delta;
+        shape->short_active[lane] = -(uint32_t)((shape->lanes & bit_of_lane[lane]) != 0);
+        shape->active[lane] = (int32_t)shape->short_active[lane];
+        shape->deltas[lane] = deltas[lane];
+        shape->short_deltas[lane] = (uint32_t)deltas[lane];
+        lowest = MIN(lowest, deltas[lane]);
+        highest = MAX(highest, deltas[lane]);
+        low_bits |= deltas[lane];
     }
     shape->lowest = lowest;
     shape->span = (size_t)highest - (size_t)lowest + shape->width;
     shape->is_compact = !(low_bits & (shape->width - 1)) && lowest > -(1 << COMPACT_BITS) &&
                         highest < 1 << COMPACT_BITS;
+}
+
+// No element straddles two words, since all are aligned.
+static void draw_bitmap(Shape *restrict shape) {
+    uint64_t element = (UINT64_C(1) << shape->width) - 1, bits[WARP_SIZE], words[WARP_SIZE];
+    FOR_EACH_LANE(lane) {
+        uint64_t start = (uint64_t)(shape->deltas[lane] - shape->lowest);
+        bits[lane] = element << start % 64;
+        words[lane] = start / 64;
+    }
+    uint64_t word = 0, bytes = 0;
+    for (; word * 64 < shape->span; word++) {
+        uint64_t all = 0;
+        FOR_EACH_LANE(lane) all |= bits[lane] & -(uint64_t)(words[lane] == word);
+        shape->bitmap[word] = all;
+        bytes += (uint64_t)__builtin_popcountll(all);
+    }
+    shape->bitmap[word] = 0;
+    shape->overlaps = bytes != (uint64_t)lane_count(shape->lanes) * shape->width;
+    shape->has_bitmap = true;
+}
+
+static void build(Shape *shape, const int64_t *deltas) {
+    shape->has_bitmap = shape->overlaps = shape->is_by_lane = false;
+    measure(shape, deltas);
+    if (!shape->is_compact) return;
+    find_runs(shape);
     for (size_t i = 0; i < COUNT_OF(shape->octets); i++)
-        shape->octets[i] = arrangement_of(shape->short_deltas + i * OCTET);
+        shape->octets[i] =
+            shape->is_by_lane ? SCATTERED : arrangement_of(shape->short_deltas + i * OCTET);
+    if (shape->run_count >= RUNS_WORTH_A_BITMAP &&
+        shape->span <= MAX(BITMAP_BYTES / 2, BITMAP_BYTES / WARP_SIZE * shape->run_count))
+        draw_bitmap(shape);
+}
+
+static inline bool fits(const Shape *shape, const int64_t *deltas, Lanes lanes, uint32_t width) {
+    int64_t differences = 0;
+    FOR_EACH_LANE(lane) differences |= deltas[lane] ^ shape->deltas[lane];
+    return !differences && shape->lanes == lanes && shape->width == width;
+}
+
+static inline uint32_t mixed(uint32_t bits) {
+    bits *= 0x9E3779B1U;
+    return bits ^ bits >> 15;
+}
+
+const Shape *shape_of(Shapes *all, const Shape *guess, const uint64_t addresses[WARP_SIZE],
+                      Lanes lanes, uint32_t width) {
+    alignas(64) int64_t deltas[WARP_SIZE];
+    uint64_t first = addresses[first_lane(lanes)];
+    uint32_t hash = mixed(lanes) + width;
+    FOR_EACH_LANE(lane) {
+        deltas[lane] = (int64_t)(addresses[lane] - first) & -(int64_t)(lanes >> lane & 1);
+        hash += mixed((uint32_t)deltas[lane] + (uint32_t)lane * 0x01000193U);
+    }
+    if (guess && guess->hash == hash && fits(guess, deltas, lanes, width)) return guess;
+    __typeof__(&*all->index) entry = &all->index[hash * 0x9E3779B1U >> (32 - SHAPE_INDEX_BITS)];
+    bool returns = entry->place && entry->hash == hash;
+    if (returns && fits(all->places[entry->place - 1], deltas, lanes, width))
+        return all->places[entry->place - 1];
+
+    uint32_t place =
+        returns ? PASSING_SHAPES + all->kept++ % KEPT_SHAPES : all->passed++ % PASSING_SHAPES;
+    if (!all->places[place]) all->places[place] = aligned_alloc(alignof(Shape), sizeof(Shape));
+    Shape *shape = all->places[place];
+    if (!shape) abort();
+    entry->place = place + 1;
+    entry->hash = shape->hash = hash;
+    shape->version = ++all->versions;
+    shape->lanes = lanes;
+    shape->width = width;
+    build(shape, deltas);
+    return shape;
+}
+
+void shapes_free(Shapes *all) {
+    for (size_t i = 0; i < MIN(all->kept, KEPT_SHAPES) + PASSING_SHAPES; i++) free(all->places[i]);
 }
 
 static inline ByteMask *add_range(ByteMask *mask, size_t start, size_t size) {
@@ -86,59 +164,6 @@ static inline ByteMask *add_range(ByteMask *mask, size_t start, size_t size) {
         *mask++ = (ByteMask){start / 64, UINT64_MAX >> (64 - (stop - start)) << start % 64};
     }
     return mask;
-}
-
-void shape_draw_bitmap(Shape *shape) {
-    ByteMask masks[MOST_MASKS], *end = masks;
-    for (const Run *run = shape->distinct; run < shape->distinct + shape->distinct_count; run++)
-        end = add_range(end, (size_t)(run->delta - shape->lowest), run->size);
-    memset(shape->bitmap, 0, sizeof shape->bitmap);
-    shape->overlaps = false;
-    for (const ByteMask *mask = masks; mask < end; mask++) {
-        shape->overlaps |= (shape->bitmap[mask->word] & mask->bits) != 0;
-        shape->bitmap[mask->word] |= mask->bits;
-    }
-    shape->has_bitmap = true;
-    shape->wants_bitmap = false;
-}
-
-static inline bool fits(const Shape *shape, const uint64_t *addresses, Lanes lanes,
-                        uint32_t width) {
-    if (shape->lanes != lanes || shape->width != width) return false;
-    uint64_t first = addresses[first_lane(lanes)], differences = 0;
-    FOR_EACH_LANE(lane)
-        differences |= ((addresses[lane] - first) & (uint64_t)shape->active[lane]) ^
-                       (uint64_t)shape->deltas[lane];
-    return !differences;
-}
-
-// An instruction whose shape has changed often has that of the one before it: `count[k]++` loads
-// and stores, and a swap moves keys and values.
-void shape_update(Shape *shape, Shapes *all, const uint64_t addresses[WARP_SIZE], Lanes lanes,
-                  uint32_t width) {
-    if (fits(shape, addresses, lanes, width)) {
-        shape_comes_again(shape);
-        return;
-    }
-    if (all->newest && all->newest != shape && fits(all->newest, addresses, lanes, width)) {
-        shape_comes_again(all->newest);
-        *shape = *all->newest;
-        return;
-    }
-    if (shape->lanes != lanes) {
-        FOR_EACH_LANE(lane)
-            shape->short_active[lane] = -(uint32_t)((lanes & bit_of_lane[lane]) != 0);
-        FOR_EACH_LANE(lane) shape->active[lane] = (int32_t)shape->short_active[lane];
-    }
-    all->newest = shape;
-    shape->version = ++all->versions;
-    shape->lanes = lanes;
-    shape->width = width;
-    shape->has_bitmap = shape->overlaps = false;
-    measure(shape, addresses);
-    if (shape->is_compact) find_runs(shape);
-    shape->wants_bitmap =
-        shape->is_compact && shape->run_count >= RUNS_WORTH_A_MASK && shape->span <= BITMAP_BYTES;
 }
 
 void find_masks(ByteMasks *restrict masks, const Shape *shape, size_t offset) {

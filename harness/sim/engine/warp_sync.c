@@ -111,40 +111,96 @@ static void complete(Warp *warp, const Exchange *exchange, const Path *path, Lan
     }
 }
 
-// The usual shuffle: every lane is here, and names every other.
-static bool try_whole_shuffle(const Path *path) {
-    const Instruction *in = path->step->in;
-    uint8_t *registers = path->frame->registers;
-    const uint32_t *sources[4];
-    for (int k = 0; k < 4; k++) {
-        if (in->sources[k].wide) return false;
-        sources[k] = (const uint32_t *)(registers + in->sources[k].slot);
-    }
-    Lanes named_by_all = path->lanes;
-    FOR_EACH_LANE(lane) named_by_all &= sources[3][lane];
-    if (named_by_all != ALL_LANES || in->results[0].wide) return false;
-    uint32_t values[WARP_SIZE], were_in_range[WARP_SIZE];
+static const uint32_t *words_of(const Path *path, int source) {
+    return (const uint32_t *)(path->frame->registers + path->step->in->sources[source].slot);
+}
+
+// What the masks of a path's lanes have in them.
+typedef struct {
+    Lanes by_all, by_any, by_itself;
+} Named;
+
+static Named named_by(const Path *path) {
+    const uint32_t *masks = words_of(path, path->step->in->source_count - 1);
+    Lanes left_out = 0, by_any = 0, by_itself = 0;
     FOR_EACH_LANE(lane) {
-        bool in_range;
-        values[lane] =
-            sources[0][source_lane(in->mode, lane, sources[1][lane], sources[2][lane], &in_range)];
-        were_in_range[lane] = in_range;
+        Lanes is_here = -(uint32_t)((path->lanes & bit_of_lane[lane]) != 0);
+        left_out |= ~masks[lane] & is_here;
+        by_any |= masks[lane] & is_here;
+        by_itself |= masks[lane] & bit_of_lane[lane];
     }
-    memcpy(registers + in->results[0].slot, values, sizeof values);
-    memcpy(registers + in->predicate_result.slot, were_in_range, sizeof were_in_range);
+    return (Named){~left_out, by_any, by_itself};
+}
+
+// Returns the lanes that are asked for. `mode` is a constant wherever this is used.
+__attribute__((always_inline)) static inline Lanes
+find_sources(Mode mode, const Path *path, uint32_t *restrict sources, uint32_t *restrict in_range) {
+    const uint32_t *b = words_of(path, 1), *c = words_of(path, 2);
+    Lanes asked = 0, lanes = path->lanes;
+    FOR_EACH_LANE(lane) {
+        bool is_in_range;
+        sources[lane] = (uint32_t)source_lane(mode, lane, b[lane], c[lane], &is_in_range);
+        in_range[lane] = is_in_range;
+        asked |= (uint32_t)((lanes & bit_of_lane[lane]) != 0) << sources[lane];
+    }
+    return asked;
+}
+
+static bool shuffle_together(const Path *path) {
+    const Instruction *in = path->step->in;
+    alignas(64) uint32_t sources[WARP_SIZE], in_range[WARP_SIZE], values[WARP_SIZE];
+    Lanes asked = in->mode == MODE_UP     ? find_sources(MODE_UP, path, sources, in_range)
+                  : in->mode == MODE_DOWN ? find_sources(MODE_DOWN, path, sources, in_range)
+                  : in->mode == MODE_BFLY ? find_sources(MODE_BFLY, path, sources, in_range)
+                                          : find_sources(MODE_IDX, path, sources, in_range);
+    if (asked & ~path->lanes) return false;
+    FOR_EACH_LANE(lane) values[lane] = words_of(path, 0)[sources[lane]];
+    set_lanes_32(path->frame->registers + in->results[0].slot, values, path->lanes);
+    if (in->predicate_result.value)
+        set_lanes_32(path->frame->registers + in->predicate_result.slot, in_range, path->lanes);
     return true;
 }
 
-bool try_warp_sync(Warp *warp, const Path *path) {
-    if (path->step->in->opcode == OP_SHFL && try_whole_shuffle(path)) {
+static void vote_together(const Path *path) {
+    const Instruction *in = path->step->in;
+    uint32_t aye = 1U ^ in->sources[0].negated, results[WARP_SIZE];
+    Lanes ayes = 0;
+    FOR_EACH_LANE(lane) ayes |= -(uint32_t)(words_of(path, 0)[lane] == aye) & bit_of_lane[lane];
+    uint32_t result = (uint32_t)vote(in->mode, path->lanes, ayes & path->lanes);
+    FOR_EACH_LANE(lane) results[lane] = result;
+    set_lanes_32(path->frame->registers + in->results[0].slot, results, path->lanes);
+}
+
+// The usual case, for all lanes at once: they are on one path, and nothing is wrong.
+static bool try_together(Warp *warp, const Path *path) {
+    const Instruction *in = path->step->in;
+    bool is_wide = in->results[0].wide;
+    for (int k = 0; k < in->source_count; k++) is_wide |= in->sources[k].wide;
+    if (is_wide) return false;
+    Named named = named_by(path);
+    if (path->lanes & ~named.by_itself || named.by_any & warp->live & ~path->lanes) return false;
+    if (in->opcode == OP_SHFL) {
+        if (!shuffle_together(path)) return false;
         // NVIDIA's own groups of several warps rely on a shuffle to pass on what one lane has seen.
-        if (is_librarys_code(path->step->in)) NOTIFY(warp->worker, on_syncwarp, warp, ALL_LANES);
+        if ((named.by_all & path->lanes) == ALL_LANES && is_librarys_code(in))
+            NOTIFY(warp->worker, on_syncwarp, warp, ALL_LANES);
         return true;
     }
+    if (path->lanes & ~named.by_all) return false;
+    if (in->opcode == OP_VOTE) vote_together(path);
+    if (in->opcode == OP_SYNCWARP) NOTIFY(warp->worker, on_syncwarp, warp, path->lanes);
+    return in->opcode == OP_VOTE || in->opcode == OP_SYNCWARP;
+}
+
+bool try_warp_sync(Warp *warp, const Path *path) {
     if (path->step->in->flags & FLAG_MATRIX && path->lanes == ALL_LANES) {
         NOTIFY(warp->worker, on_syncwarp, warp, ALL_LANES);
         return true;
     }
+    return try_together(warp, path) || try_lane_by_lane(warp, path);
+}
+
+bool try_lane_by_lane(Warp *warp, const Path *path) {
     Exchange exchange = {0};
     bring(&exchange, path);
     Lanes needed = 0;

@@ -78,7 +78,8 @@ typedef struct {
 
 // Where a site went last, and in what shape. It will most likely do the same again.
 typedef struct {
-    Shape shape;
+    const Shape *shape;
+    uint64_t shape_version;
     Region region;
     Allocation *allocation;
     uint64_t turn; // of the block that went there
@@ -111,8 +112,6 @@ struct Worker {
     size_t shared_bytes;
     StepTally *tallies; // by the step's number
     SiteCache *sites;   // by the site's
-    Shape *group_shape; // for any request that is not moved as a whole
-    Shapes shapes;
     ByteMasks masks;
 
     uint64_t instructions, next_check;
@@ -132,6 +131,7 @@ struct Worker {
     Listener listeners[HOOK_COUNT][MAX_OBSERVERS + 1];
     LaunchResult result;
     jmp_buf stop;
+    Shapes shapes;
 };
 
 // Notes whether another block could change what the instruction sees.
@@ -197,6 +197,8 @@ Progress warp_run(Warp *warp);
 void resume_paths(Warp *warp, PathState state, Lanes lanes);
 int shuffle_source(const Instruction *in, const uint8_t *registers, int lane, bool *in_range);
 bool try_warp_sync(Warp *warp, const Path *path);
+bool try_lane_by_lane(Warp *warp,
+                      const Path *path); // its general form, which tests compare it with
 bool release_warp_syncs(Warp *warp, bool by_force);
 
 // frames.c

@@ -17,7 +17,6 @@ static void add_listeners(Worker *worker, const Observer *observer, void *state)
 Worker *worker_create(const Launch *launch) {
     const KernelCode *code = launch->kernel->code;
     uint32_t threads = launch->block[0] * launch->block[1] * launch->block[2];
-    size_t site_bytes = (code->sites.count + 1) * sizeof(SiteCache);
     Worker *worker = alloc_zeroed(1, sizeof *worker);
     *worker = (Worker){.launch = launch,
                        .code = code,
@@ -26,10 +25,7 @@ Worker *worker_create(const Launch *launch) {
                        .warps_per_block = (threads + WARP_SIZE - 1) / WARP_SIZE,
                        .shared_bytes = code->extern_offset + launch->dynamic_shared_bytes,
                        .tallies = alloc_zeroed(code->step_count, sizeof(StepTally)),
-                       .sites = aligned_alloc(alignof(SiteCache), site_bytes)};
-    if (!worker->sites) abort();
-    memset(worker->sites, 0, site_bytes);
-    worker->group_shape = &worker->sites[code->sites.count].shape;
+                       .sites = alloc_zeroed(code->sites.count + 1, sizeof(SiteCache))};
     for (size_t i = 0; launch->observers[i]; i++) {
         worker->states[i] = launch->observers[i]->begin(worker);
         if (worker->states[i]) add_listeners(worker, launch->observers[i], worker->states[i]);
@@ -64,7 +60,9 @@ bool worker_merge(Worker *worker, Worker *other) {
         worker->tallies[i].events += other->tallies[i].events;
     }
     for (size_t i = 0; i < worker->code->sites.count; i++) {
-        if (other->sites[i].turn > worker->sites[i].turn) worker->sites[i] = other->sites[i];
+        const SiteCache *theirs = &other->sites[i];
+        if (theirs->turn > worker->sites[i].turn)
+            worker->sites[i] = (SiteCache){.allocation = theirs->allocation, .turn = theirs->turn};
     }
     uint64_t *busiest = &worker->result.counts.of[BUSIEST_WARP_INSTRUCTIONS];
     *busiest = MAX(*busiest, other->result.counts.of[BUSIEST_WARP_INSTRUCTIONS]);
@@ -124,6 +122,7 @@ void worker_free(Worker *worker) {
     free(worker->sample.exact_tallies);
     free(worker->tallies);
     free(worker->sites);
+    shapes_free(&worker->shapes);
     free(worker);
 }
 

@@ -16,8 +16,8 @@ typedef struct {
 typedef struct {
     uint64_t seed;
     History *history;
-    Shape shape;
-    Shapes shapes;
+    const Shape *shape;
+    Shapes *shapes;
     uint64_t addresses[WARP_SIZE];
     LaunchOrder launch;
     BlockOrder block;
@@ -53,17 +53,13 @@ static void choose_own_addresses(Trial *trial, uint32_t w) {
     FOR_EACH_LANE(lane)
         trial->addresses[lane] = (w * WARP_SIZE + (uint32_t)lane * 7 % WARP_SIZE) * own +
                                  width * below(trial, own / width);
-    shape_update(&trial->shape, &trial->shapes, trial->addresses, ALL_LANES, width);
+    trial->shape = shape_of(trial->shapes, NULL, trial->addresses, ALL_LANES, width);
 }
 
 // Often the very lanes and bytes of the request before, which is what a history looks out for.
 static void choose_addresses(Trial *trial, uint32_t w) {
     uint32_t style = below(trial, 6);
-    if (style == 0 && trial->shape.lanes) {
-        shape_update(&trial->shape, &trial->shapes, trial->addresses, trial->shape.lanes,
-                     trial->shape.width);
-        return;
-    }
+    if (style == 0 && trial->shape) return;
     if (trial->keeps_apart && below(trial, 8)) {
         choose_own_addresses(trial, w);
         return;
@@ -78,8 +74,8 @@ static void choose_addresses(Trial *trial, uint32_t w) {
         trial->addresses[lane] =
             (start + (style == 5 ? below(trial, 99) : (uint32_t)lane) * stride) % BYTES;
     for (uint32_t times = 1 + below(trial, 2); times > 0; times--)
-        shape_update(&trial->shape, &trial->shapes, trial->addresses,
-                     ALL_LANES >> (WARP_SIZE - count) << first, width);
+        trial->shape = shape_of(trial->shapes, trial->shape, trial->addresses,
+                                ALL_LANES >> (WARP_SIZE - count) << first, width);
 }
 
 static void access_at_random(Trial *trial, uint32_t w) {
@@ -87,7 +83,7 @@ static void access_at_random(Trial *trial, uint32_t w) {
                                        ACCESS_ATOMIC};
     static uint8_t memory[BYTES];
     choose_addresses(trial, w);
-    const Shape *shape = &trial->shape;
+    const Shape *shape = trial->shape;
     uint8_t data[WARP_SIZE * MAX_WIDTH]; // no two stores are of one value
     for (size_t i = 0; i < sizeof data; i++) data[i] = (uint8_t)(1 + i / shape->width % WARP_SIZE);
     Site site = {.kind = kinds[below(trial, COUNT_OF(kinds))]};
@@ -143,11 +139,13 @@ static void run_block(Trial *trial, uint32_t number, bool is_shared) {
 
 static void compare_with_definition(bool is_shared) {
     static Trial trial;
-    History *history = history_create(BYTES, is_shared);
+    History *history = history_create(BYTES, is_shared ? OF_ROOMY_BLOCK : OF_ALLOCATION);
+    Shapes shapes = {0};
     int racy = 0, disagreements = 0, owned = 0;
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
         trial = (Trial){.seed = seed,
                         .history = history,
+                        .shapes = &shapes,
                         .is_shared = is_shared,
                         .keeps_apart = seed % 2,
                         .launch.threads_per_block = BLOCK_SIZE};
@@ -160,6 +158,7 @@ static void compare_with_definition(bool is_shared) {
         disagreements += trial.races != detected;
     }
     history_free(history);
+    shapes_free(&shapes);
     CU_ASSERT_EQUAL(disagreements, 0);
     CU_ASSERT_EQUAL(owned > TRIALS / 50, is_shared);
     CU_ASSERT(racy > TRIALS / 20 && racy < TRIALS - TRIALS / 20);

@@ -22,14 +22,44 @@ static void read_coordinates(TexelRequest *request, const Instruction *in, const
             as_float((uint32_t)read_lane(registers, &in->sources[first + axis], lane));
 }
 
+// Idle lanes take the first active one's.
+static void read_for_all(uint32_t *restrict values, const uint8_t *registers,
+                         const Operand *operand, Lanes lanes) {
+    const uint32_t *own = (const uint32_t *)(registers + operand->slot);
+    FOR_EACH_LANE(lane) values[lane] = own[first_lane(lanes)];
+    set_lanes_32(values, own, lanes);
+}
+
+// Returns NULL, and changes nothing, if the lanes must go one by one.
+static const Texture *fetch_together(const Instruction *in, const TexelRequest *request,
+                                     uint8_t *registers, Lanes lanes) {
+    bool is_wide = in->sources[0].wide || in->sources[1].wide;
+    for (int k = 0; k < 4; k++) is_wide |= in->results[k].wide;
+    if (is_wide || !in->base.wide) return NULL;
+    const uint64_t *handles = (const uint64_t *)(registers + in->base.slot);
+    uint64_t handle = handles[first_lane(lanes)];
+    Lanes others = 0;
+    FOR_EACH_LANE(lane) others |= -(uint32_t)(handles[lane] != handle) & bit_of_lane[lane];
+    const Texture *texture = others & lanes ? NULL : texture_find(handle);
+    alignas(64) uint32_t at[2][WARP_SIZE] = {0}, channels[4][WARP_SIZE];
+    for (int axis = 0; axis < MIN(in->source_count, 2); axis++)
+        read_for_all(at[axis], registers, &in->sources[axis], lanes);
+    if (!texture || !texture_fetch_warp(texture, request, at[0], at[1], channels)) return NULL;
+    for (int k = 0; k < 4; k++) set_lanes_32(registers + in->results[k].slot, channels[k], lanes);
+    return texture;
+}
+
 void run_texture(const Step *step, uint8_t *registers, Lanes lanes, Warp *warp) {
     const Instruction *in = step->in;
     const Site *site = step->site;
     Allocation *memories[WARP_SIZE];
-    const Texture *texture = NULL;
     uint64_t handle = 0;
     TexelRequest request = request_of(in);
-    FOR_ACTIVE_LANES(lane, lanes) {
+    const Texture *texture = fetch_together(in, &request, registers, lanes);
+    if (texture)
+        FOR_EACH_LANE(lane) memories[lane] = texture->memory;
+    for (Lanes rest = texture ? 0 : lanes; rest; rest &= rest - 1) {
+        int lane = first_lane(rest);
         if (!texture || handle != read_lane(registers, &in->base, lane))
             texture = texture_find(handle = read_lane(registers, &in->base, lane));
         if (!texture)

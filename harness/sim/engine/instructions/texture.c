@@ -12,7 +12,7 @@
 #include "sim/memory/handle.h"
 #include "sim/memory/written.h"
 
-enum { FRACTION_BITS = 8, ONE = 1 << FRACTION_BITS, OUTSIDE = -1 };
+enum { FRACTION_BITS = 8, ONE = 1 << FRACTION_BITS, OUTSIDE = -1, NEAR_BYTES = 512 };
 
 const Texture *texture_find(uint64_t handle) {
     const Handle *found = handle_find(HANDLE_TEXTURE, handle);
@@ -132,18 +132,18 @@ static inline FaultKind read_texel(const Texture *texture, int64_t x, int64_t y,
 // ---- Filtering
 
 // A blend of 8- or 16-bit texels has 16 bits too.
-static float round_to_format(TexelFormat format, double value) {
+static inline float round_to_format(TexelFormat format, double value) {
     if (format.channel_bytes == 4 || !isfinite(value)) return (float)value;
-    int exponent;
-    frexp(value, &exponent);
+    int exponent = 0;
+    if (format.kind == CHANNEL_FLOAT) frexp(value, &exponent);
     double steps = format.kind == CHANNEL_FLOAT    ? ldexp(1, 11 - exponent)
                    : format.kind == CHANNEL_SIGNED ? INT16_MAX
                                                    : UINT16_MAX;
     return (float)(round(value * steps) / steps);
 }
 
-static int share(int whole, int weight) {
-    return (whole * weight + ONE / 2) / ONE;
+static inline int share(int whole, int weight) {
+    return (whole * weight + ONE / 2) >> FRACTION_BITS;
 }
 
 // A product of weights is rounded to 8 bits too, and the eight still add up to ONE.
@@ -158,34 +158,10 @@ static void weigh_corners(Between x, Between y, Between z, int weights[8]) {
     }
 }
 
-// The usual blend: of four floats side by side, all there and all written.
-static inline bool blend_floats(const Texture *texture, Between x, Between y, const int weights[4],
-                                uint32_t *channel) {
-    const Allocation *memory = texture->memory;
-    size_t upper = texture->offset + (size_t)y.texels[0] * texture->pitch + (size_t)x.texels[0] * 4,
-           lower = upper + texture->pitch;
-    if (texture->format.channels != 1 || texture->format.channel_bytes != 4 ||
-        x.texels[0] == OUTSIDE || x.texels[1] != x.texels[0] + 1 || y.texels[0] == OUTSIDE ||
-        y.texels[1] != y.texels[0] + 1 || lower + 8 > memory->size ||
-        (memory->written &&
-         !(all_written(memory->written, upper, 8) && all_written(memory->written, lower, 8))))
-        return false;
-    double sum = 0;
-    for (size_t corner = 0; corner < 4; corner++) {
-        float texel;
-        memcpy(&texel, memory->bytes + (corner < 2 ? upper : lower) + corner % 2 * 4, sizeof texel);
-        if (weights[corner]) sum += (double)texel * weights[corner];
-    }
-    *channel = bits_of((float)(sum / ONE));
-    return true;
-}
-
 static inline FaultKind blend(const Texture *texture, Between x, Between y, Between z,
                               uint32_t channels[4]) {
     int weights[8];
     weigh_corners(x, y, z, weights);
-    if (!z.weight && !z.texels[0] && blend_floats(texture, x, y, weights, channels))
-        return NO_FAULT;
     double sums[4] = {0};
     FaultKind mistake = NO_FAULT;
     for (int corner = 0; corner < (z.weight ? 8 : 4); corner++) {
@@ -235,6 +211,10 @@ static FaultKind sample(const Texture *texture, const TexelRequest *request, uin
     return read_texel(texture, x.texels[0], y.texels[0], z.texels[0], channels);
 }
 
+static bool gives_float(const Texture *texture) {
+    return texture->format.kind == CHANNEL_FLOAT || texture->normalized_values;
+}
+
 FaultKind texture_fetch(const Texture *texture, const TexelRequest *request, uint32_t channels[4]) {
     memset(channels, 0, 4 * sizeof *channels);
     if (texture->memory->freed) return FAULT_TEXTURE_FREED;
@@ -242,8 +222,132 @@ FaultKind texture_fetch(const Texture *texture, const TexelRequest *request, uin
         return texture->is_buffer ? FAULT_TEXTURE_NEEDS_INDEX : FAULT_TEXTURE_NEEDS_COORDINATES;
     if (request->shape != texture->shape) return FAULT_TEXTURE_OF_OTHER_SHAPE;
     FaultKind mistake = sample(texture, request, channels);
-    bool gives_float = texture->format.kind == CHANNEL_FLOAT || texture->normalized_values;
-    if (request->wants_float != gives_float)
-        return gives_float ? FAULT_TEXTURE_GIVES_FLOATS : FAULT_TEXTURE_GIVES_INTEGERS;
+    if (request->wants_float != gives_float(texture))
+        return gives_float(texture) ? FAULT_TEXTURE_GIVES_FLOATS : FAULT_TEXTURE_GIVES_INTEGERS;
     return mistake;
+}
+
+// ---- A warp at a time: the same steps, each as a loop that the compiler vectorises
+
+typedef struct {
+    int32_t texels[2][WARP_SIZE], weights[WARP_SIZE];
+} Betweens;
+
+static bool bring_all_inside(int32_t *texels, int32_t size, AddressMode mode) {
+    uint32_t outside = 0;
+    FOR_EACH_LANE(lane) outside |= (uint32_t)texels[lane] >= (uint32_t)size;
+    if (outside && mode != ADDRESS_BORDER)
+        FOR_EACH_LANE(lane) texels[lane] = (int32_t)bring_inside(texels[lane], size, mode);
+    return !outside || mode != ADDRESS_BORDER;
+}
+
+static bool locate_all(const Texture *texture, int axis, const uint32_t *coordinates,
+                       Betweens *restrict found) {
+    double positions[WARP_SIZE], size = (double)texture->size[axis];
+    AddressMode mode = texture->address_mode[axis];
+    float limit = 0x1p22F / (texture->normalized_coordinates ? (float)size : 1);
+    uint32_t too_far = 0;
+    FOR_EACH_LANE(lane) too_far |= !(fabsf(float_of(coordinates[lane])) < limit);
+    if (too_far) return false;
+    FOR_EACH_LANE(lane) positions[lane] = float_of(coordinates[lane]);
+    if (texture->normalized_coordinates)
+        FOR_EACH_LANE(lane) positions[lane] = floor(positions[lane] * 0x1p21) / 0x1p21 * size;
+    if (mode == ADDRESS_CLAMP)
+        FOR_EACH_LANE(lane) positions[lane] = MIN(MAX(positions[lane], 0.5), size - 0.5);
+    if (!texture->linear_filter) {
+        FOR_EACH_LANE(lane) found->texels[0][lane] = (int32_t)floor(positions[lane]);
+        return bring_all_inside(found->texels[0], (int32_t)size, mode);
+    }
+    FOR_EACH_LANE(lane) {
+        int32_t fixed = (int32_t)floor((positions[lane] - 0.5) * ONE + 0.5);
+        found->weights[lane] = fixed & (ONE - 1);
+        found->texels[0][lane] = fixed >> FRACTION_BITS;
+        found->texels[1][lane] =
+            (fixed + ONE - 1) >> FRACTION_BITS; // the same, if it has no weight
+    }
+    return bring_all_inside(found->texels[0], (int32_t)size, mode) &&
+           bring_all_inside(found->texels[1], (int32_t)size, mode);
+}
+
+static bool read_all(const Texture *texture, const int32_t *x, const int32_t *y,
+                     uint32_t channels[restrict 4][WARP_SIZE]) {
+    const Allocation *memory = texture->memory;
+    TexelFormat format = texture->format;
+    uint32_t offsets[WARP_SIZE], lowest = UINT32_MAX, highest = 0, are_written = 1;
+    FOR_EACH_LANE(lane) {
+        offsets[lane] = (uint32_t)texture->offset + (uint32_t)y[lane] * (uint32_t)texture->pitch +
+                        (uint32_t)x[lane] * (uint32_t)texel_bytes(format);
+        lowest = MIN(lowest, offsets[lane]);
+        highest = MAX(highest, offsets[lane]);
+    }
+    size_t span = highest - lowest + texel_bytes(format);
+    if (lowest + span > memory->size) return false;
+    if (memory->written && (span > NEAR_BYTES || !all_written(memory->written, lowest, span)))
+        FOR_EACH_LANE(lane) are_written &= memory->written[offsets[lane] / 8] >> offsets[lane] % 8;
+    for (size_t i = 0; i < format.channels; i++) {
+        const uint8_t *bytes = memory->bytes + i * format.channel_bytes;
+        if (format.channel_bytes == 4)
+            FOR_EACH_LANE(lane) memcpy(&channels[i][lane], bytes + offsets[lane], 4);
+        else
+            FOR_EACH_LANE(lane) channels[i][lane] = convert(texture, bytes + offsets[lane]);
+    }
+    return are_written;
+}
+
+static bool blend_all(const Texture *texture, const Betweens *x, const Betweens *y,
+                      uint32_t channels[restrict 4][WARP_SIZE]) {
+    TexelFormat format = texture->format;
+    int32_t weights[4][WARP_SIZE];
+    double sums[4][WARP_SIZE];
+    FOR_EACH_LANE(lane) {
+        int right = x->weights[lane], left = ONE - right;
+        weights[3][lane] = share(right, y->weights[lane]);
+        weights[1][lane] = right - weights[3][lane];
+        weights[0][lane] = share(left, ONE - y->weights[lane]);
+        weights[2][lane] = left - weights[0][lane];
+    }
+    for (size_t i = 0; i < format.channels; i++)
+        FOR_EACH_LANE(lane) sums[i][lane] = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        const int32_t *weight = weights[corner];
+        int32_t counts = 0;
+        FOR_EACH_LANE(lane) counts |= weight[lane];
+        if (!counts) continue;
+        if (!read_all(texture, x->texels[corner % 2], y->texels[corner / 2], channels))
+            return false;
+        for (size_t i = 0; i < format.channels; i++)
+            FOR_EACH_LANE(lane)
+                sums[i][lane] +=
+                    (double)float_of(channels[i][lane] & -(uint32_t)(weight[lane] != 0)) *
+                    weight[lane];
+    }
+    for (size_t i = 0; i < format.channels; i++) {
+        if (format.channel_bytes == 4)
+            FOR_EACH_LANE(lane) channels[i][lane] = bits_of((float)(sums[i][lane] / ONE));
+        else
+            FOR_EACH_LANE(lane)
+                channels[i][lane] = bits_of(round_to_format(format, sums[i][lane] / ONE));
+    }
+    return true;
+}
+
+bool texture_fetch_warp(const Texture *texture, const TexelRequest *request, const uint32_t *x,
+                        const uint32_t *y, uint32_t channels[4][WARP_SIZE]) {
+    size_t end = texture->offset + (size_t)texture->size[1] * texture->pitch +
+                 (size_t)texture->size[0] * texel_bytes(texture->format);
+    if (texture->memory->freed || request->by_index != texture->is_buffer ||
+        request->shape != SHAPE_FLAT || texture->shape != SHAPE_FLAT || request->gathered ||
+        request->wants_float != gives_float(texture) || end > INT32_MAX)
+        return false;
+    for (size_t i = texture->format.channels; i < 4; i++)
+        FOR_EACH_LANE(lane) channels[i][lane] = 0;
+    Betweens across, down;
+    if (request->by_index) {
+        memcpy(across.texels[0], x, sizeof across.texels[0]);
+        return bring_all_inside(across.texels[0], (int32_t)texture->size[0], ADDRESS_BORDER) &&
+               read_all(texture, across.texels[0], (int32_t[WARP_SIZE]){0}, channels);
+    }
+    if (!locate_all(texture, 0, x, &across) || !locate_all(texture, 1, y, &down)) return false;
+    return texture->linear_filter ? blend_all(texture, &across, &down, channels)
+                                  : read_all(texture, across.texels[0], down.texels[0], channels);
 }

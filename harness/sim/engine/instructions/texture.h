@@ -3,6 +3,7 @@
 #define SIM_ENGINE_INSTRUCTIONS_TEXTURE_H
 
 #include "sim/engine/fault_kinds.h"
+#include "sim/lanes.h"
 #include "sim/memory/allocation.h"
 
 // These two are in the order of the runtime's own enums.
@@ -51,5 +52,10 @@ Allocation *texture_memory(const Texture *texture);
 
 // Gives the bits of the four channels, and returns what is wrong with the fetch.
 FaultKind texture_fetch(const Texture *texture, const TexelRequest *request, uint32_t channels[4]);
+
+// A quicker form for a whole warp, of the usual fetches. `x` and `y` are the bits of each lane's
+// coordinates, or `x` is its index. Returns false if any lane needs texture_fetch.
+bool texture_fetch_warp(const Texture *texture, const TexelRequest *request, const uint32_t *x,
+                        const uint32_t *y, uint32_t channels[4][WARP_SIZE]);
 
 #endif

@@ -30,6 +30,8 @@ typedef struct {
 // By the site's number, for an observer that reports after the one that counts them.
 const SiteCost *site_costs(const Worker *worker);
 
+// quick_prices.c: of a request whose first lane is at `first`. Its cost is 0 if the rules must say.
+Price quick_price(Space space, const Shape *shape, uint64_t first, bool is_atomic);
 // tally.c: adds them, and the worker's tallies, to the counters by line and to the launch's.
 void tally_launch(const Worker *worker, const SiteCost *sites, Counts *total);
 // advice.c

@@ -24,16 +24,18 @@ typedef struct {
     LIST(Subtotal) subtotals;
 } Meter;
 
+// For sites that go through several shapes in turn, or have the shape of the site before.
 typedef struct {
     uint64_t shape_version;
-    Space space;
-    uint32_t phase;
+    uint32_t manner;
     Price price;
-} LastPrice;
+} KnownPrice;
+
+enum { KNOWN_PRICES = 256 };
 
 typedef struct {
     const Worker *worker;
-    LastPrice last;
+    KnownPrice known[KNOWN_PRICES];
     SiteCost *sites;
     Meter meters[]; // both by the site's number
 } Costs;
@@ -77,19 +79,23 @@ static void draw_pattern(AccessPattern *pattern, const Request *request) {
     FOR_EACH_LANE(lane) pattern->addresses[lane] = lane_address(request, lane) + shift;
 }
 
-// Up to a word, a load costs what a store does, so the next instruction can often have the same.
+// Up to a word, a load costs what a store does, so one price serves all such sites.
 static Price price_request(Costs *costs, const Request *request, uint32_t phase) {
     const Site *site = request->site;
+    const Shape *shape = request->shape;
     Space space = request->region->space;
-    bool is_atomic = site->kind == ACCESS_ATOMIC,
-         is_plain = !is_atomic && site->merged.width == site->width && site->width <= BANK_BYTES;
-    if (is_plain && costs->last.shape_version == request->shape->version &&
-        costs->last.space == space && costs->last.phase == phase)
-        return costs->last.price;
-    AccessPattern pattern;
-    draw_pattern(&pattern, request);
-    Price price = price_of(space, &pattern, is_atomic);
-    if (is_plain) costs->last = (LastPrice){request->shape->version, space, phase, price};
+    bool is_atomic = site->kind == ACCESS_ATOMIC, is_merged = site->merged.width != site->width,
+         is_plain = !is_atomic && !is_merged && site->width <= BANK_BYTES;
+    uint32_t owner = is_plain ? 0 : site->number + 1, manner = owner << 10 | phase << 3 | space;
+    KnownPrice *known = &costs->known[(shape->version + phase + 29 * owner) % KNOWN_PRICES];
+    if (known->shape_version == shape->version && known->manner == manner) return known->price;
+    Price price = is_merged ? (Price){0} : quick_price(space, shape, request->address, is_atomic);
+    if (!price.cost) {
+        AccessPattern pattern;
+        draw_pattern(&pattern, request);
+        price = price_of(space, &pattern, is_atomic);
+    }
+    *known = (KnownPrice){shape->version, manner, price};
     return price;
 }
 

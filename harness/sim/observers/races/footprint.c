@@ -65,7 +65,7 @@ static Touched *find_or_add(Footprint *footprint, Allocation *allocation) {
 
 History *footprint_history(Footprint *footprint, Allocation *allocation) {
     Touched *touched = find_or_add(footprint, allocation);
-    if (!touched->history) touched->history = history_create(allocation->size, false);
+    if (!touched->history) touched->history = history_create(allocation->size, OF_ALLOCATION);
     return touched->history;
 }
 

@@ -16,12 +16,18 @@ typedef struct Listed {
     uint32_t barrier_time, sync_time;
 } Listed;
 
-History *history_create(size_t bytes, bool is_roomy) {
+History *history_create(size_t bytes, HistoryKind kind) {
     History *history = alloc_zeroed(1, sizeof *history);
     history->bytes = bytes;
-    history->pages = alloc_zeroed(bytes / PAGE_BYTES + 1, sizeof(MarkedBytes));
-    history->first_page = SIZE_MAX;
-    history->room = history->first_room = is_roomy ? AMPLE_ROOM : LEAST_ROOM;
+    history->first_page = history->first_word = SIZE_MAX;
+    history->first_room = kind == OF_ROOMY_BLOCK ? AMPLE_ROOM : LEAST_ROOM;
+    if (kind == OF_ALLOCATION) {
+        history->pages = alloc_zeroed(bytes / PAGE_BYTES + 1, sizeof(MarkedBytes));
+    } else {
+        history->words = alloc_zeroed(bytes / 64 + 1, sizeof(MarkedWord));
+        history->first_room += (int64_t)(bytes / PAGE_BYTES + 1) * ROOM_FOR_EACH_PAGE;
+    }
+    history->room = history->first_room;
     history->is_listing = true;
     return history;
 }
@@ -31,6 +37,7 @@ void history_free(History *history) {
     slabs_free(&history->slabs);
     free(history->owners);
     free(history->pages);
+    free(history->words);
     free(history);
 }
 
@@ -38,6 +45,10 @@ void history_restart(History *history) {
     if (!history->slabs.in_use) return;
     for (size_t p = history->first_page; p < history->end_page; p++)
         history->pages[p] = (MarkedBytes){0};
+    for (size_t w = history->first_word; w < history->end_word; w++)
+        history->words[w] = (MarkedWord){0};
+    history->first_word = SIZE_MAX;
+    history->end_word = 0;
     if (!history->is_listing) shadow_restart(history->shadow);
     slabs_reset(&history->slabs);
     history->last = NULL;
@@ -93,7 +104,8 @@ void history_mark(History *history, const Request *request) {
 }
 
 // Returns whether any of the bytes has a mark that the request could race with.
-static inline bool mark_and_compare(History *history, const Request *request, int kind) {
+__attribute__((always_inline)) static inline bool
+mark_and_compare(History *history, const Request *request, int kind) {
     uint32_t site = request->site->number;
     bool overlaps = request->shape->overlaps;
     uint64_t met = overlaps && kind == ACCESS_WRITE;
@@ -107,6 +119,38 @@ static inline bool mark_and_compare(History *history, const Request *request, in
         if (kind != ACCESS_ATOMIC) met |= marked(history, ACCESS_ATOMIC, mask);
     }
     return met;
+}
+
+static inline bool mark_and_compare_shared(History *history, const Request *request, int kind) {
+    const Shape *shape = request->shape;
+    size_t start = request->offset + (size_t)shape->lowest;
+    history->first_word = MIN(history->first_word, start / 64);
+    history->end_word = MAX(history->end_word, (start + shape->span + 63) / 64);
+    uint64_t twice = -(uint64_t)shape->overlaps, met = kind == ACCESS_WRITE ? twice : 0;
+    MarkedWord *words = history->words;
+    FOR_EACH_MASK(mask, request) {
+        uint64_t *of = words[mask->word].of, bits = mask->bits;
+        met |= bits & (of[ACCESS_WRITE] | (kind != ACCESS_READ ? of[ACCESS_READ] : 0) |
+                       (kind != ACCESS_ATOMIC ? of[ACCESS_ATOMIC] : 0));
+        if (kind == ACCESS_READ) of[READ_AGAIN] |= bits & (of[ACCESS_READ] | twice);
+        of[kind] |= bits;
+    }
+    return met;
+}
+
+__attribute__((always_inline)) static inline bool meets_marks(History *history,
+                                                              const Request *request, int kind) {
+    return history->words ? mark_and_compare_shared(history, request, kind)
+                          : mark_and_compare(history, request, kind);
+}
+
+static bool is_read_again(const History *history, const Request *request) {
+    uint64_t again = 0;
+    FOR_EACH_MASK(mask, request) {
+        again |= history->words ? history->words[mask->word].of[READ_AGAIN] & mask->bits
+                                : marked(history, READ_AGAIN, mask);
+    }
+    return again;
 }
 
 // ---- The list
@@ -130,10 +174,7 @@ static bool repeats(const Listed *listed, const Request *request) {
 static bool is_own(const History *history, const Probe *probe) {
     const Request *request = probe->request;
     if (probe->access.kind == ACCESS_ATOMIC) return false;
-    if (probe->access.kind == ACCESS_WRITE) {
-        FOR_EACH_MASK(mask, request)
-        if (marked(history, READ_AGAIN, mask)) return false;
-    }
+    if (probe->access.kind == ACCESS_WRITE && is_read_again(history, request)) return false;
     const Listed *listed = history->last;
     for (int i = 0; listed && i < LOOK_BACK; i++, listed = listed->previous) {
         if (listed->access.thread == probe->warp->first_thread &&
@@ -223,9 +264,9 @@ static inline bool is_far_from_a_race(History *history, const Probe *probe) {
     const WarpOrder *warp = probe->warp;
     if (!history->has_owners) {
         AccessKind kind = request->site->kind;
-        bool meets = kind == ACCESS_READ    ? mark_and_compare(history, request, ACCESS_READ)
-                     : kind == ACCESS_WRITE ? mark_and_compare(history, request, ACCESS_WRITE)
-                                            : mark_and_compare(history, request, ACCESS_ATOMIC);
+        bool meets = kind == ACCESS_READ    ? meets_marks(history, request, ACCESS_READ)
+                     : kind == ACCESS_WRITE ? meets_marks(history, request, ACCESS_WRITE)
+                                            : meets_marks(history, request, ACCESS_ATOMIC);
         if (!meets || is_own(history, probe)) return true;
         if (!request->region->array || request->run_count < MANY_RUNS) return false;
         find_owners(history, warp->block);

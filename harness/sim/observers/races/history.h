@@ -30,10 +30,19 @@ typedef struct {
     Marks *of[MARK_KINDS]; // NULL while there are none
 } MarkedBytes;
 
+// Shared memory is small, and starts anew at each barrier. So it has its marks side by side.
+typedef struct {
+    uint64_t of[MARK_KINDS];
+} MarkedWord;
+
+typedef enum { OF_ALLOCATION, OF_BLOCK, OF_ROOMY_BLOCK } HistoryKind;
+
 typedef struct {
     size_t bytes;
-    MarkedBytes *pages;
+    MarkedBytes *pages;          // for an allocation
     size_t first_page, end_page; // no others are marked
+    MarkedWord *words;           // for shared memory
+    size_t first_word, end_word;
     Slabs slabs;
     struct Listed *last;
     int64_t room, first_room; // for the list, in bytes
@@ -53,11 +62,11 @@ typedef struct {
 } KeptRuns;
 
 // Only a few histories at a time can afford to be roomy.
-History *history_create(size_t bytes, bool is_roomy);
+History *history_create(size_t bytes, HistoryKind kind);
 void history_free(History *history);
 void history_restart(History *history);
 
-// Only marks the request's bytes: enough for memory that nothing writes.
+// Only marks the request's bytes in an allocation: enough for memory that nothing writes.
 void history_mark(History *history, const Request *request);
 // Checks it too. `probe` is for that request.
 void history_add(History *history, const Probe *probe, KeptRuns *kept);

@@ -1,49 +1,53 @@
+// An owner is the OR of the claims on its byte. A claim has a thread's number, and above that the
+// count of the number's zero bits. So no thread's bits are among another's, and a byte has several
+// threads just when its owner has bits that the newest claim lacks. On top are two bits for the
+// kind: one for a read, one for an atomic, and both for a write. Both are set when two kinds clash.
 #include "sim/observers/races/owners.h"
 
 #include <string.h>
 
-// An owner is a thread's number plus 1, and above that a bit for each kind of access.
-enum { SEVERAL = 0xFFF, KINDS_SHIFT = 12, WORD_BYTES = 4 };
-static const uint64_t IN_EACH_BYTE = 0x0001000100010001;
+enum { THREAD_BITS = 10, KIND_SHIFT = 14, WORD_BYTES = 4 };
+static const uint64_t IN_EACH_BYTE = 0x0001000100010001,
+                      THREAD_MASKS = IN_EACH_BYTE * ((1 << KIND_SHIFT) - 1);
 
-typedef struct {
-    uint32_t kind;   // its bit
-    uint32_t shared; // the kinds of all the bytes that have several threads
-} Claim;
-
-static inline Owner claimed(Owner old, uint32_t thread, Claim *claim) {
-    uint32_t before = old & SEVERAL, now = old | claim->kind | thread,
-             is_shared = -(uint32_t)((before != 0) & (before != thread));
-    claim->shared |= now & is_shared;
-    return (Owner)(now | (is_shared & SEVERAL));
+static inline uint32_t claim_of(uint32_t thread, uint32_t kind) {
+    return kind | thread | (THREAD_BITS - (uint32_t)__builtin_popcount(thread)) << THREAD_BITS;
 }
 
-static inline void claim_word(Owner *word, uint32_t thread, Claim *claim) {
-    uint64_t all;
-    memcpy(&all, word, sizeof all);
-    if (all == (Owner)all * IN_EACH_BYTE) {
-        all = claimed((Owner)all, thread, claim) * IN_EACH_BYTE;
-        memcpy(word, &all, sizeof all);
-    } else {
-        for (int i = 0; i < WORD_BYTES; i++) word[i] = claimed(word[i], thread, claim);
+// For up to a word's bytes at once. In the result, the lower kind bit is set where there is a
+// clash.
+static inline uint64_t claim_bytes(Owner *owners, size_t count, uint32_t claim) {
+    uint64_t all = 0, claims = claim * (IN_EACH_BYTE >> 16 * (WORD_BYTES - count));
+    memcpy(&all, owners, count * sizeof *owners);
+    all |= claims;
+    memcpy(owners, &all, count * sizeof *owners);
+    return (((all ^ claims) & THREAD_MASKS) + THREAD_MASKS) & all & all >> 1;
+}
+
+// `piece` is a constant wherever this is used: the width, or a word if that is less.
+__attribute__((always_inline)) static inline uint64_t
+claim_runs(Owner *owners, Access access, const Run *runs, uint32_t count, size_t piece) {
+    static const uint32_t kinds[] = {[ACCESS_READ] = 1, [ACCESS_ATOMIC] = 2, [ACCESS_WRITE] = 3};
+    uint32_t kind = kinds[access.kind] << KIND_SHIFT, shift = access.shift;
+    uint64_t clashes = 0;
+    if (count == WARP_SIZE && piece == 1U << shift) {
+        uint32_t claims[WARP_SIZE], first = claim_of(access.thread, kind);
+        FOR_EACH_LANE(lane) claims[lane] = first + claim_of((uint32_t)lane, 0) - claim_of(0, 0);
+        FOR_EACH_LANE(lane) clashes |= claim_bytes(owners + runs[lane].delta, piece, claims[lane]);
+        return clashes;
     }
+    for (const Run *run = runs; run < runs + count; run++) {
+        for (uint32_t at = 0; at < run->size; at += (uint32_t)piece)
+            clashes |= claim_bytes(owners + run->delta + at, piece,
+                                   claim_of(access.thread + run->lane + (at >> shift), kind));
+    }
+    return clashes;
 }
 
 bool owners_claim(Owner *owners, Access access, size_t offset, const Run *runs, uint32_t count) {
-    Claim claim = {1U << (KINDS_SHIFT + access.kind), 0};
-    uint32_t shift = access.shift;
-    for (const Run *run = runs; run < runs + count; run++) {
-        Owner *first = owners + (offset + (size_t)run->delta);
-        uint32_t thread = access.thread + run->lane + 1, size = run->size;
-        if (size == 1)
-            *first = claimed(*first, thread, &claim);
-        else if (1U << shift < WORD_BYTES)
-            for (uint32_t i = 0; i < size; i++)
-                first[i] = claimed(first[i], thread + (i >> shift), &claim);
-        else
-            for (uint32_t i = 0; i < size; i += WORD_BYTES)
-                claim_word(first + i, thread + (i >> shift), &claim);
-    }
-    uint32_t kinds = claim.shared & ~(uint32_t)SEVERAL;
-    return !kinds || (kinds == claim.kind && access.kind != ACCESS_WRITE);
+    owners += offset;
+    uint64_t clashes = access.shift == 0   ? claim_runs(owners, access, runs, count, 1)
+                       : access.shift == 1 ? claim_runs(owners, access, runs, count, 2)
+                                           : claim_runs(owners, access, runs, count, WORD_BYTES);
+    return !(clashes & IN_EACH_BYTE << KIND_SHIFT);
 }

@@ -83,7 +83,7 @@ static void on_block_start(void *state, Block *block) {
     if (block->slot == races->blocks.count) {
         LIST_PUSH(races->blocks, (BlockRaces *)alloc_zeroed(1, sizeof(BlockRaces)));
         LIST_LAST(races->blocks)->history =
-            history_create(races->worker->shared_bytes, !block->slot);
+            history_create(races->worker->shared_bytes, block->slot ? OF_BLOCK : OF_ROOMY_BLOCK);
     }
     BlockRaces *own = of_block(races, block);
     order_begin_block(&races->order, &own->order, block->warps->first_thread);
@@ -188,7 +188,7 @@ static void check_signal_of(Shadow *shadow, Probe probe, Run *run, int lane) {
 static void check_signals(History *history, Probe probe, WarpOrder *order) {
     const Request *request = probe.request;
     Shadow *shadow = history_shadow(history, &probe);
-    history_mark(history, request);
+    if (request->region->allocation) history_mark(history, request);
     const Instruction *in = request->site->in;
     bool writes = request->site->kind != ACCESS_READ, together = lanes_go_together(request),
          receives = !writes || (request->site->kind == ACCESS_ATOMIC && in->mode != MODE_MBARRIER);
@@ -257,7 +257,8 @@ static void on_fetch(void *state, Warp *warp, const Site *site, Allocation *cons
     (void)warp;
     Races *races = state;
     SiteRaces *last = &races->sites[site->number];
-    FOR_ACTIVE_LANES(lane, lanes) {
+    for (; lanes; lanes &= lanes - 1) {
+        int lane = first_lane(lanes);
         if (last->allocation != memories[lane])
             footprint_read_whole(races->footprint, memories[lane], site->number);
         last->allocation = memories[lane];

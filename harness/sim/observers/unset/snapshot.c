@@ -20,6 +20,7 @@ static bool lies_within(const uint8_t *written, const Request *request) {
     if (shape->span <= SPAN_WORTH_A_GLANCE &&
         all_written(written, request->offset + (size_t)shape->lowest, shape->span))
         return true;
+    if (shape->span > SPAN_WORTH_A_GLANCE && is_amid_written(written, request)) return true;
     uint64_t missing = 0;
     FOR_EACH_MASK(mask, request) missing |= mask->bits & ~((const uint64_t *)written)[mask->word];
     return !missing;
@@ -29,7 +30,8 @@ bool is_all_written(Snapshot *snapshot, const Request *request) {
     const uint8_t *written = request->region->written;
     if (!written) return true;
     bool is_strided = request->shape->span > SPAN_WORTH_A_GLANCE;
-    if (!is_strided || written != snapshot->holds_for || !lies_within(snapshot->bits, request))
+    if (!snapshot || !is_strided || written != snapshot->holds_for ||
+        !lies_within(snapshot->bits, request))
         return lies_within(written, request);
     snapshot->known[slot_of_load(request)] =
         (KnownLoad){request->shape, request->shape->version, request->offset};

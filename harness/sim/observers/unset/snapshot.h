@@ -24,7 +24,7 @@ typedef struct {
 
 // For each barrier. Set `holds_for` to NULL when a block starts.
 void take_snapshot(Snapshot *snapshot, const Block *block);
-bool is_all_written(Snapshot *snapshot, const Request *request);
+bool is_all_written(Snapshot *snapshot, const Request *request); // takes NULL too
 
 static inline size_t slot_of_load(const Request *request) {
     return (request->offset / 4 + request->offset / 128 * 5 + request->site->number * 37) %

@@ -7,20 +7,13 @@
 #include "sim/memory/written.h"
 #include "sim/observers/unset/gaps.h"
 #include "sim/observers/unset/snapshot.h"
-#include "sim/observers/unset/unset.h"
-
-enum { TABLE_BITS = 14, WORD_BYTES = 4 };
+#include "sim/observers/unset/stored_marks.h"
 
 typedef struct {
     bool is_followed;
     LIST(FrameMarks) depths;
     Detours detours;
 } WarpMarks;
-
-typedef struct {
-    uint64_t key, turn;
-    Mark mark; // of one word
-} StoredMark;
 
 // A store marks its bytes as written once the observers have seen it, so this is done just after.
 typedef struct {
@@ -31,7 +24,7 @@ typedef struct {
 typedef struct {
     Suspects suspects;
     LIST(WarpMarks) warps; // by the block's slot, and then the warp's index
-    StoredMark *table;     // NULL until a mark is stored
+    StoredMarks stored;
     LIST(UnsetByte) unset_bytes;
     Snapshot snapshot;
 } Tracker;
@@ -64,6 +57,7 @@ static void on_block_start(void *state, Block *block) {
     Tracker *tracker = state;
     tracker->snapshot.holds_for = NULL;
     tracker->suspects.has_met = false;
+    if (block->worker->running == 1) forget_stored_marks(&tracker->stored);
     while (tracker->warps.count < (size_t)(block->slot + 1) * block->worker->warps_per_block)
         LIST_PUSH(tracker->warps, (WarpMarks){0});
     for (const Warp *warp = block->warps; warp < block->warps_end; warp++) {
@@ -83,33 +77,6 @@ static void on_barrier(void *state, const Opening *opening) {
     take_snapshot(&tracker->snapshot, opening->block);
 }
 
-// A stack may move, so its words go by their thread.
-static uint64_t stack_key(const Warp *warp, int lane, size_t position) {
-    return UINT64_C(1) << 63 | (uint64_t)(warp->index * WARP_SIZE + (uint32_t)lane) << 32 |
-           position / WORD_BYTES;
-}
-
-static uint64_t key_of(const Request *request, int lane, size_t offset) {
-    const Region *region = request->region;
-    if (region->lane_stride) return stack_key(request->warp, lane, offset % region->lane_stride);
-    return (uintptr_t)(region->bytes + offset) / WORD_BYTES;
-}
-
-static StoredMark *entry_for(const Tracker *tracker, uint64_t key) {
-    return &tracker->table[key * 0x9E3779B97F4A7C15U >> (64 - TABLE_BITS)];
-}
-
-static Mark stored_mark(const Tracker *tracker, const Warp *warp, uint64_t key) {
-    const StoredMark *entry = tracker->table ? entry_for(tracker, key) : NULL;
-    return entry && entry->key == key && entry->turn == warp->block->turn ? entry->mark : (Mark){0};
-}
-
-static void store_mark(Tracker *tracker, const Warp *warp, uint64_t key, Mark mark) {
-    if (!mark.bits && !stored_mark(tracker, warp, key).bits) return;
-    if (!tracker->table) tracker->table = alloc_zeroed(1 << TABLE_BITS, sizeof(StoredMark));
-    *entry_for(tracker, key) = (StoredMark){key, warp->block->turn, mark};
-}
-
 // CUB and Thrust load and sort garbage where a tile is not full, and know what they are doing. What
 // they find in global memory is the learner's business, unless they allocated it too.
 static bool is_the_librarys_own(const Request *request) {
@@ -125,7 +92,8 @@ static Mark loaded_mark(Tracker *tracker, const Request *request, int lane, size
     Mark mark = {0};
     for (size_t byte = 0; byte < size; byte++) {
         bool is_unwritten = region->written && !all_written(region->written, offset + byte, 1);
-        Mark stored = stored_mark(tracker, request->warp, key_of(request, lane, offset + byte));
+        Mark stored =
+            stored_mark(&tracker->stored, request->warp, key_of(request, lane, offset + byte));
         bool is_marked = stored.bits >> 8 * ((offset + byte) % WORD_BYTES) & 0xFF;
         if (!is_unwritten &&
             !(is_marked && (is_nan_mark(stored) || region->space == SPACE_ARGUMENT)))
@@ -139,15 +107,19 @@ static Mark loaded_mark(Tracker *tracker, const Request *request, int lane, size
     return mark;
 }
 
-__attribute__((noinline)) static void mark_loads(Tracker *tracker, const Request *request) {
+__attribute__((noinline)) static void mark_loads(Tracker *tracker, const Request *request,
+                                                 Lanes near_marks) {
     const Instruction *in = request->site->in;
     const Region *region = request->region;
     // Under -G a bit-field is read before it is set.
-    if (in->flags & FLAG_DEBUG_BUILD && region->space == SPACE_LOCAL && !tracker->table) return;
+    if (in->flags & FLAG_DEBUG_BUILD && region->space == SPACE_LOCAL && !tracker->stored.table)
+        return;
     size_t element = request->site->width / in->vector;
     FOR_ACTIVE_LANES(lane, request->shape->lanes) {
         size_t offset = lane_offset(request, lane);
-        if (!tracker->table && all_written(region->written, offset, request->site->width)) continue;
+        if (!has_lane(near_marks, lane) &&
+            (!region->written || all_written(region->written, offset, request->site->width)))
+            continue;
         for (size_t k = 0; k < in->vector; k++) {
             Mark mark = loaded_mark(tracker, request, lane, offset + k * element, element);
             mark.bits = extend(mark.bits, in->type);
@@ -205,7 +177,7 @@ static void keep_in_memory(Tracker *tracker, const Request *request, int lane, s
     size = MIN(size, sizeof mark.bits);
     for (size_t byte = 0; byte < size; byte += WORD_BYTES) {
         uint64_t bits = low_bits(mark.bits >> 8 * byte, 8 * MIN(size, WORD_BYTES));
-        store_mark(tracker, request->warp, key_of(request, lane, offset + byte),
+        store_mark(&tracker->stored, request->warp, key_of(request, lane, offset + byte),
                    (Mark){bits << 8 * (offset % WORD_BYTES), mark.origin});
     }
     for (size_t byte = 0; written && !is_nan_mark(mark) && byte < size; byte++) {
@@ -223,7 +195,8 @@ __attribute__((noinline)) static void mark_stores(Tracker *tracker, const Reques
         some |= marked_lanes(frame, &in->sources[k]);
         all &= marked_lanes(frame, &in->sources[k]);
     }
-    FOR_ACTIVE_LANES(lane, request->shape->lanes & (tracker->table ? ALL_LANES : some)) {
+    FOR_ACTIVE_LANES(lane,
+                     (request->shape->lanes & some) | lanes_near_marks(&tracker->stored, request)) {
         for (size_t k = 0; k < in->vector; k++) {
             Mark mark = mark_of(frame, &in->sources[k], lane);
             size_t offset = lane_offset(request, lane) + k * element;
@@ -241,11 +214,15 @@ __attribute__((noinline)) static void check_transfer(Tracker *tracker, const Req
         report_misuses_for_debugger(&tracker->suspects);
         return;
     }
-    if (!tracker->table && is_all_written(&tracker->snapshot, request)) return;
+    const StoredMarks *stored = &tracker->stored;
+    bool may_be_marked = stored->has_nans || request->region->space == SPACE_ARGUMENT;
+    Lanes near_marks = may_be_marked ? lanes_near_marks(stored, request) : 0;
+    // A stored mark takes bytes from those that are written, so the snapshot no longer holds.
+    if (!near_marks && is_all_written(stored->table ? NULL : &tracker->snapshot, request)) return;
     if (request->site->kind == ACCESS_ATOMIC)
         check_atomics(tracker, request);
     else
-        mark_loads(tracker, request);
+        mark_loads(tracker, request, near_marks);
 }
 
 static void on_transfer(void *state, const Request *request) {
@@ -253,7 +230,7 @@ static void on_transfer(void *state, const Request *request) {
     bool is_clean = request->site->kind == ACCESS_WRITE
                         ? !request->warp->followers
                         : is_known_written(&tracker->snapshot, request);
-    if (!is_clean || tracker->table) check_transfer(state, request);
+    if (!is_clean || tracker->stored.table) check_transfer(state, request);
 }
 
 static void on_odd_value(void *state, Warp *warp, const Frame *frame, const Step *step, Lanes lanes,
@@ -289,8 +266,9 @@ static void pass_on(Tracker *tracker, const Warp *warp, Lanes lanes, const Frame
     FOR_ACTIVE_LANES(lane, lanes) {
         for (size_t byte = 0; byte < MIN(target.size, source.size); byte += WORD_BYTES)
             store_mark(
-                tracker, warp, stack_key(warp, lane, to->stack_start + target.offset + byte),
-                stored_mark(tracker, warp,
+                &tracker->stored, warp,
+                stack_key(warp, lane, to->stack_start + target.offset + byte),
+                stored_mark(&tracker->stored, warp,
                             stack_key(warp, lane, from->stack_start + source.offset + byte)));
     }
 }
@@ -308,10 +286,9 @@ static void follow_calls(Tracker *tracker, const Warp *warp, const Step *step, L
                 call->arguments[i]);
 }
 
-static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes lanes) {
-    Tracker *tracker = state;
+__attribute__((noinline)) static void follow_step(Tracker *tracker, Warp *warp, const Step *step,
+                                                  Lanes lanes) {
     const Instruction *in = step->in;
-    if (!marks_of(tracker, warp)->is_followed) return;
     LIST_EACH(byte, tracker->unset_bytes) written_fill(byte->written, byte->offset, 1, false);
     tracker->unset_bytes.count = 0;
     FrameMarks *frame = frame_marks(tracker, warp, warp->frame);
@@ -343,6 +320,23 @@ static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes la
     clear_marks(frame, &in->predicate_result, lanes);
 }
 
+static inline Lanes marked_in(const FrameMarks *frame, const Instruction *in) {
+    Lanes marked = marked_lanes(frame, &in->predicate) | marked_lanes(frame, &in->base) |
+                   marked_lanes(frame, &in->predicate_result);
+    for (int k = 0; k < in->source_count; k++) marked |= marked_lanes(frame, &in->sources[k]);
+    for (int k = 0; k < in->result_count; k++) marked |= marked_lanes(frame, &in->results[k]);
+    return marked;
+}
+
+// Most steps of a warp that holds a mark do not touch it.
+static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes lanes) {
+    Tracker *tracker = state;
+    const WarpMarks *own = marks_of(tracker, warp);
+    if (own->is_followed && (tracker->unset_bytes.count || warp->frame->caller ||
+                             (own->detours.lanes | marked_in(own->depths.items, step->in)) & lanes))
+        follow_step(tracker, warp, step, lanes);
+}
+
 static void report(void *state, LaunchResult *result) {
     Tracker *tracker = state;
     report_misuses(&tracker->suspects);
@@ -361,7 +355,7 @@ static void release(void *state) {
     }
     free(tracker->warps.items);
     free(tracker->snapshot.bits);
-    free(tracker->table);
+    free(tracker->stored.table);
     free(tracker->unset_bytes.items);
     free(tracker->suspects.regions.items);
     free(tracker->suspects.misuses.items);
