@@ -132,21 +132,30 @@ static void amend_budgets(StageReport *report, const BudgetResults *again) {
     report->missed_budgets = missed;
 }
 
+static bool probes_well(Session *session, NumberedCase real, Sampling sampling) {
+    return case_probe(session, real, sampling) == CASE_PASSED && !session->now.tally.cut_short;
+}
+
+// The smallest of samples tells how many threads there are.
+static bool grid_stays_behind(Session *session, NumberedCase real, Counts small) {
+    if (small.of[MOST_BLOCKS] < FEW_BLOCKS) return true;
+    if (!probes_well(session, real, (Sampling){1, COUNTING_PROBE.most})) return false;
+    double growth = case_volume(real.shape) / case_volume(exercise.technique_case);
+    double threads = (double)case_profile(session, ANY_FUNCTION).totals.of[THREADS];
+    return threads <= growth / 2 * (double)small.of[THREADS];
+}
+
 // A grid that is sized for real work has little to do in the technique case, and its fixed costs
 // loom large there. So what it misses is counted again on a sample of the timed case.
 static void count_again_at_real_size(Session *session, StageReport *report) {
-    Case small = exercise.technique_case;
     NumberedCase real = timed_case(0);
     if (!timed_case_count() || session->request->todo || session->now.tally.host_bytes > 0) return;
-    real.shape.steps = small.steps;
-    real.is_counted = session->connection.command.for_large_cases = true;
-    if (case_probe(session, real, COUNTING_PROBE) != CASE_PASSED || session->now.tally.cut_short)
-        return;
-    Counts before = report->profile->totals, after = case_profile(session, ANY_FUNCTION).totals;
-    double growth = case_volume(real.shape) / case_volume(small);
-    bool grid_keeps_up = (double)after.of[THREADS] > growth / 2 * (double)before.of[THREADS];
-    if (grid_keeps_up && before.of[MOST_BLOCKS] >= FEW_BLOCKS) return;
-    if (session_enter(session, judge_budgets) == CASE_PASSED)
+    real.shape.steps = exercise.technique_case.steps;
+    session->connection.command.for_large_cases = true;
+    if (!grid_stays_behind(session, real, report->profile->totals)) return;
+    real.is_counted = true;
+    if (probes_well(session, real, COUNTING_PROBE) &&
+        session_enter(session, judge_budgets) == CASE_PASSED)
         amend_budgets(report, &session->now.budgets);
 }
 

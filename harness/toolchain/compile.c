@@ -29,6 +29,7 @@ typedef struct {
     const char *extension; // of the copy
     CacheEntry entry;
     bool lacks_hooks; // because the host's compiler has refused them
+    bool has_lambdas; // for the device. They need more than the short prelude, and double the time
 } Unit;
 
 // None of these can stand in the file names of PTX, escaped or not.
@@ -133,9 +134,7 @@ static bool run_nvcc(const Unit *unit, const char *glue, Words shortcuts, Text *
     if (flag_variable("STRICT_INCLUDES")) // the assembler can include files too
         ADD(&command, "-Xcompiler", str("-Xassembler,--MD=%s", work_file(unit, "assembler.d")));
     words_add(&command, shortcuts.items);
-    // An answer has no way to ask for device lambdas. They need more than the short prelude has.
-    if ((unit->recipe->glue || unit->recipe->library) && !shortcuts.count)
-        ADD(&command, "--extended-lambda");
+    if (unit->has_lambdas) ADD(&command, "--extended-lambda");
     const char *folder = keep(path_folder(unit->path));
     if (variable("SANDBOX")) folder = absolute_path(folder);
     if (strpbrk(folder, "$,\"'`\\\n")) // nvcc would split the folder, or let a shell expand it
@@ -150,10 +149,11 @@ static bool run_nvcc(const Unit *unit, const char *glue, Words shortcuts, Text *
 // Flags that make nvcc quicker, and change nothing in a file that compiles with them.
 static Words shortcuts_for(const Unit *unit, const char *glue) {
     const Recipe *recipe = unit->recipe;
-    if (!has_ptx(unit) || recipe->compile_flags.count || recipe->device || recipe->relocatable)
+    if (!has_ptx(unit) || unit->has_lambdas || recipe->compile_flags.count || recipe->relocatable)
         return (Words){0};
     return write_short_prelude(work_file(unit, "short"),
-                               str("%s\n%s", unit->text, glue ? glue : ""));
+                               str("%s\n%s", unit->text, glue ? glue : ""),
+                               simulated_target(recipe));
 }
 
 // The short prelude has every name that the source uses, so these two errors are never its doing.
@@ -176,6 +176,19 @@ static bool compile_quickly(const Unit *unit, const char *glue, Text *output) {
     const char *printed = text_string(output);
     if (compiled || !shortcuts.count || contains(printed, "took too long")) return compiled;
     return !has_only_slips(unit, printed) && run_nvcc(unit, glue, (Words){0}, output);
+}
+
+// An answer has no way to ask for device lambdas. Its text shows most of them, and nvcc names the
+// others, which may come from a macro or a header.
+static bool compile_with_lambdas_if_used(Unit *unit, Text *output) {
+    const Recipe *recipe = unit->recipe;
+    bool may_have_them = recipe->glue || recipe->library;
+    unit->has_lambdas = may_have_them &&
+                        match("\\][[:space:]]*__(host|device)__|EXTENDED_LAMBDA", unit->text).count;
+    bool compiled = compile_quickly(unit, recipe->glue, output);
+    if (compiled || !may_have_them || unit->has_lambdas) return compiled;
+    unit->has_lambdas = contains(text_string(output), "-extended-lambda");
+    return unit->has_lambdas && compile_quickly(unit, recipe->glue, output);
 }
 
 static Words included_files(const Unit *unit) {
@@ -255,7 +268,7 @@ static const char *errors_without_glue(const Unit *unit, const char *output) {
 // Fills the unit's cache entry. Otherwise adds the finding that prevented that, and returns false.
 static bool compile_unit(Unit *unit, Findings *findings) {
     Text printed = {0};
-    bool compiled = compile_quickly(unit, unit->recipe->glue, &printed);
+    bool compiled = compile_with_lambdas_if_used(unit, &printed);
     unit->lacks_hooks = !compiled && wants_hooks(unit->recipe) &&
                         match("tsan-|-fsanitize", text_string(&printed)).count;
     if (unit->lacks_hooks) compiled = compile_quickly(unit, NULL, &printed);
@@ -327,7 +340,8 @@ static Program link_program(const Recipe *recipe, Words objects, const char *log
     if (recipe->relocatable) ADD(&objects, device_link_source(objects));
     if (recipe->glue) ADD(&objects, absolute_path(harness_file("libwarpwise_runner.a")));
     Words command = {0}, stamps = {0};
-    ADD(&command, "g++");
+    // Checking the libraries' own references would take half of the linker's time.
+    ADD(&command, "g++", "-Wl,--allow-shlib-undefined");
     if (recipe->library) ADD(&command, "-shared", "-Wl,--no-undefined");
     words_add(&command, objects.items);
     words_add(&command, recipe->link_flags.items);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/source.h"
-#include "model/device.h"
 #include "toolchain/cache.h"
 #include "toolchain/declarations.h"
 
@@ -18,6 +17,9 @@ static const char IMPLIED[] =
 static const char HARMLESS_INCLUDE[] =
     "^[ \t]*#[ \t]*include[ \t]*<(assert|cuda_runtime|cuda_runtime_api|device_launch_parameters|"
     "float|limits|math|stdbool|stddef|stdint|stdio|stdlib|string|time)\\.h>";
+// Large headers that are shortened along with the prelude, if nothing but #include comes before.
+static const char JOINED_INCLUDE[] =
+    "^[ \t]*#[ \t]*include[ \t]*<(cuda_bf16|cuda_fp16|cuda_pipeline_primitives|mma)\\.h>";
 // A name that is pasted or spliced together cannot be seen in the text.
 static const char HIDDEN_NAME[] = "##|[A-Za-z0-9_]\\\\$";
 
@@ -34,13 +36,27 @@ typedef struct {
     size_t buckets[BUCKETS];
 } Prelude;
 
-static bool is_self_contained(const char *source) {
-    if (match(HIDDEN_NAME, source).count) return false;
+// What a prelude is made from.
+typedef struct {
+    const char *target;   // "75"
+    const char *includes; // lines of source; NULL if the source may need more than it names
+} Origin;
+
+static const char *joined_includes(const char *source) {
+    if (match(HIDDEN_NAME, source).count) return NULL;
     Words lines = lines_of(keep(source_code_only(source)));
-    for (size_t i = 0; i < lines.count; i++)
-        if (contains(lines.items[i], "include") && !match(HARMLESS_INCLUDE, lines.items[i]).count)
-            return false;
-    return true;
+    const char *includes = "";
+    bool at_top = true;
+    for (size_t i = 0; i < lines.count; i++) {
+        const char *line = lines.items[i];
+        if (!contains(line, "include"))
+            at_top &= !line[strspn(line, " \t")];
+        else if (at_top && match(JOINED_INCLUDE, line).count)
+            includes = str("%s%s\n", includes, line);
+        else if (!match(HARMLESS_INCLUDE, line).count)
+            return NULL;
+    }
+    return includes;
 }
 
 // The macros come after the declarations, which have been expanded already.
@@ -54,18 +70,20 @@ static void add_macros(Text *records, const char *definitions) {
     }
 }
 
-static Process start_preprocessor(const char *output, const char *options) {
+static Process start_preprocessor(Origin origin, const char *output, const char *options) {
+    const char *input = str("%s.cu", output);
+    must_write(input, origin.includes);
     Words command = {0}, environment = {0};
-    ADD(&command, toolchain()->nvcc, "-E", "-x", "cu", "/dev/null", "-o", output,
-        str("-arch=compute_%d", default_device()->capability), "-Xcompiler", options);
+    ADD(&command, toolchain()->nvcc, "-E", input, "-o", output,
+        str("-arch=compute_%s", origin.target), "-Xcompiler", options);
     ADD(&environment, str("TMPDIR=%s", keep(path_folder(output))));
     return tool_start(FROM_COURSE, command, environment);
 }
 
-static bool add_pass(Text *records, const CacheEntry *entry, const char *options) {
+static bool add_pass(Text *records, const CacheEntry *entry, Origin origin, const char *options) {
     const char *code = cache_file(entry, "code"), *macros = cache_file(entry, "macros");
-    Process first = start_preprocessor(code, options);
-    Process second = start_preprocessor(macros, str("%s,-dM", options));
+    Process first = start_preprocessor(origin, code, options);
+    Process second = start_preprocessor(origin, macros, str("%s,-dM", options));
     Text said = {0};
     bool done = tool_finish(first, &said);
     done = tool_finish(second, &said) && done && is_file(code) && is_file(macros);
@@ -78,19 +96,21 @@ static bool add_pass(Text *records, const CacheEntry *entry, const char *options
 }
 
 // nvcc preprocesses for the device and for the host; `nvcc -E` does the first unless told this.
-static bool record_both_passes(Text *records, const CacheEntry *entry) {
+static bool record_both_passes(Text *records, const CacheEntry *entry, Origin origin) {
     add_record(records, "", "#ifndef __CUDA_RUNTIME_H__\n#ifdef __CUDA_ARCH__\n");
-    bool done = add_pass(records, entry, "-pipe");
+    bool done = add_pass(records, entry, origin, "-pipe");
     add_record(records, "", "#else\n");
-    done = done && add_pass(records, entry, "-U__CUDA_ARCH__,-UCUDA_DOUBLE_MATH_FUNCTIONS");
+    done = done && add_pass(records, entry, origin, "-U__CUDA_ARCH__,-UCUDA_DOUBLE_MATH_FUNCTIONS");
     add_record(records, "", "#endif\n#endif\n");
     return done;
 }
 
-static bool load_records(Text *records) {
-    CacheEntry entry = cache_open(FROM_COURSE, "prelude", file_stamp(harness_file("warpwise")));
+static bool load_records(Text *records, Origin origin) {
+    CacheEntry entry = cache_open(
+        FROM_COURSE, "prelude",
+        str("%s\n%s\n%s", file_stamp(harness_file("warpwise")), origin.target, origin.includes));
     const char *path = cache_file(&entry, "declarations");
-    if (!entry.ready && record_both_passes(records, &entry)) {
+    if (!entry.ready && record_both_passes(records, &entry, origin)) {
         if (!file_write(path, records->chars, records->length)) fail_to_write(path);
         cache_commit(&entry, (Words){0});
     }
@@ -149,10 +169,11 @@ static char *shortened(const Text *records, const char *source) {
     return text_take(&header);
 }
 
-Words write_short_prelude(const char *folder, const char *source) {
+Words write_short_prelude(const char *folder, const char *source, const char *target) {
     Words flags = {0};
     Text records = {0};
-    if (!flag_variable("FULL_HEADERS") && is_self_contained(source) && load_records(&records)) {
+    Origin origin = {target, joined_includes(source)};
+    if (!flag_variable("FULL_HEADERS") && origin.includes && load_records(&records, origin)) {
         must_write(str("%s/cuda_runtime.h", folder), keep(shortened(&records, source)));
         ADD(&flags, "-I", folder);
     }

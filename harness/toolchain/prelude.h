@@ -10,7 +10,8 @@
 #include "base/command.h"
 
 // Writes the header for `source` into `folder`, and returns the flags that make nvcc use it.
+// `target` is a compute capability, such as "75".
 // Returns none where the source may need more than it names, or with FULL_HEADERS=1.
-Words write_short_prelude(const char *folder, const char *source);
+Words write_short_prelude(const char *folder, const char *source, const char *target);
 
 #endif

@@ -35,6 +35,7 @@ class ShortPrelude(CourseTest):
                 short = spy.run("run", FILE=file, NVCCFLAGS=f"{arch} -lmissing")
                 self.assertEqual(len(short.calls), 1, "nvcc refused the short prelude")
                 if "/short " not in short.calls[0]:
+                    self.assertNotIn("14-tensor-cores/3-", str(file))
                     continue
                 shortened += 1
                 plain = spy.plain(file, arch)

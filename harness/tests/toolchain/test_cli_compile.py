@@ -122,8 +122,10 @@ class Cache(CourseTest):
             extern "C" void vector_add(const float *a, const float *b, float *c, int n) {
                 each<<<(n + 95) / 96, 96>>>(n, [=] __device__(int i) { c[i] = a[i] + b[i]; });
             }"""
-        result = self.make("check", CH="01.1", FILE=self.write("c.cu", source), BACKEND="sim")
-        self.assertEqual(result.returncode, 0, result.output)
+        by_macro = "#define ON_GPU __device__\n" + source.replace("__device__", "ON_GPU")
+        for text in source, by_macro:
+            result = self.make("check", CH="01.1", FILE=self.write("c.cu", text), BACKEND="sim")
+            self.assertEqual(result.returncode, 0, result.output)
 
 
 class Run(CourseTest):
