@@ -3,12 +3,12 @@
 #include "judge/range/derive.h"
 #include "judge/score.h"
 #include "judge/stages.h"
-#include "os/process.h"
 
 // A report is empty if its stage did not run.
 typedef struct {
     const JudgeRequest *request;
     StageReport cases, technique, range, estimate, gpu;
+    EarlyStage probe; // which gives `estimate`
     CaseCosts skeleton;
     const Findings *failures; // of the first stage that has any
     bool used_gpu;
@@ -20,24 +20,29 @@ static bool note_failures(Evidence *evidence, const Findings *failures) {
     return evidence->failures != NULL;
 }
 
-// The technique case is often half of the work, so it has a core to itself. Its report is looked
-// at only after the others', so the verdict is the same either way.
-static void simulate(Evidence *evidence) {
-    const JudgeRequest *request = evidence->request;
-    bool alongside = gate_exists(GATE_TECHNIQUE) && !request->serial && processor_count() > 1;
-    StageProcess technique = alongside ? stage_start(stage_technique, request) : (StageProcess){0};
-    evidence->cases = stage_run(stage_cases, request);
-    if (note_failures(evidence, &evidence->cases.failures)) {
-        if (alongside) stage_cancel(technique);
-    } else if (gate_exists(GATE_TECHNIQUE)) {
-        evidence->technique =
-            alongside ? stage_finish(technique) : stage_run(stage_technique, request);
-        note_failures(evidence, &evidence->technique.failures);
-    }
-}
-
 static bool has_gpu(const JudgeRequest *request) {
     return request->gpu_runner && !exercise.simulator_only;
+}
+
+static bool wants_estimate(const JudgeRequest *request) {
+    return !has_gpu(request) && gate_exists(GATE_SPEED) && !request->only_case;
+}
+
+// The technique case is often half of the work, so it has a core to itself. The estimate's probe
+// takes over the core of the cases. Their reports are looked at in the order of the stages, so the
+// verdict is the same on one core.
+static void simulate(Evidence *evidence) {
+    const JudgeRequest *request = evidence->request;
+    EarlyStage technique = {.stage = stage_technique, request};
+    if (gate_exists(GATE_TECHNIQUE)) stage_start_early(&technique);
+    evidence->cases = stage_run(stage_cases, request);
+    if (!note_failures(evidence, &evidence->cases.failures)) {
+        if (wants_estimate(request) && !evidence->cases.costs.host_bytes)
+            stage_start_early(&evidence->probe);
+        if (gate_exists(GATE_TECHNIQUE)) evidence->technique = stage_collect(&technique);
+        note_failures(evidence, &evidence->technique.failures);
+    }
+    stage_abandon(&technique);
 }
 
 static Performance performance_of(const Evidence *evidence) {
@@ -68,21 +73,14 @@ static void check_whole_range(Evidence *evidence) {
     if (!is_unprepared) note_failures(evidence, &evidence->range.failures);
 }
 
-static bool wants_estimate(const JudgeRequest *request) {
-    return !has_gpu(request) && gate_exists(GATE_SPEED) && !request->only_case;
-}
-
-// Both take samples of large cases, so they run side by side where they can.
 static void check_range_and_estimate(Evidence *evidence) {
     const JudgeRequest *request = evidence->request;
     bool probes = wants_estimate(request) && estimate_needs_probe(&evidence->technique);
-    bool alongside = probes && !request->serial && processor_count() > 1;
-    StageProcess probe = alongside ? stage_start(stage_estimate, request) : (StageProcess){0};
+    if (!probes) stage_abandon(&evidence->probe);
     check_whole_range(evidence);
-    if (alongside && evidence->failures) stage_cancel(probe);
     if (!probes || evidence->failures) return;
     evidence->skeleton = probe_skeleton(request);
-    evidence->estimate = alongside ? stage_finish(probe) : stage_run(stage_estimate, request);
+    evidence->estimate = stage_collect(&evidence->probe);
 }
 
 static void run_stages(Evidence *evidence) {
@@ -99,6 +97,7 @@ static void run_stages(Evidence *evidence) {
     } else {
         simulate(evidence);
         if (!evidence->failures) check_range_and_estimate(evidence);
+        stage_abandon(&evidence->probe);
     }
     if (evidence->failures) return;
     evidence->used_gpu = has_gpu(request);
@@ -218,7 +217,7 @@ static Verdict profile_answer(const JudgeRequest *request) {
 
 Verdict judge_answer(const JudgeRequest *request) {
     if (request->profile_only) return profile_answer(request);
-    Evidence evidence = {.request = request};
+    Evidence evidence = {.request = request, .probe = {.stage = stage_estimate, request}};
     run_stages(&evidence);
     Verdict verdict = verdict_blank(request->id, request->name, request->file);
     set_gates(&verdict, &evidence);

@@ -60,7 +60,7 @@ static _Noreturn void work_on(Stage stage, const JudgeRequest *request, int repo
     _exit(write_all(report_file, text, strlen(text)) ? 0 : 1);
 }
 
-StageProcess stage_start(Stage stage, const JudgeRequest *request) {
+static StageProcess stage_start(Stage stage, const JudgeRequest *request) {
     StageProcess process = {.report_file = os_memory_file("report", 0)};
     process.id = process.report_file < 0 ? -1 : process_fork();
     if (process.id == 0) work_on(stage, request, process.report_file);
@@ -83,7 +83,7 @@ static Finding crash_finding(int status) {
     return finding;
 }
 
-StageReport stage_finish(StageProcess process) {
+static StageReport stage_finish(StageProcess process) {
     int status = 0;
     waitpid(process.id, &status, 0);
     size_t length = (size_t)MAX(0, lseek(process.report_file, 0, SEEK_END));
@@ -101,8 +101,21 @@ StageReport stage_run(Stage stage, const JudgeRequest *request) {
     return stage_finish(stage_start(stage, request));
 }
 
-void stage_cancel(StageProcess process) {
-    kill(process.id, SIGKILL);
-    waitpid(process.id, NULL, 0);
-    close(process.report_file);
+void stage_start_early(EarlyStage *early) {
+    if (!early->request->serial && processor_count() > 1)
+        early->process = stage_start(early->stage, early->request);
+}
+
+StageReport stage_collect(EarlyStage *early) {
+    StageProcess process = early->process;
+    early->process = (StageProcess){0};
+    return process.id ? stage_finish(process) : stage_run(early->stage, early->request);
+}
+
+void stage_abandon(EarlyStage *early) {
+    if (!early->process.id) return;
+    kill(early->process.id, SIGKILL);
+    waitpid(early->process.id, NULL, 0);
+    close(early->process.report_file);
+    early->process = (StageProcess){0};
 }

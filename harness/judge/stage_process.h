@@ -35,9 +35,17 @@ typedef struct {
     int report_file;
 } StageProcess;
 
-StageProcess stage_start(Stage stage, const JudgeRequest *request);
-StageReport stage_finish(StageProcess process);
-void stage_cancel(StageProcess process);
 StageReport stage_run(Stage stage, const JudgeRequest *request); // starts it and waits
+
+// A stage that may run beside others, before it is known whether its report will be wanted.
+typedef struct {
+    Stage stage;
+    const JudgeRequest *request;
+    StageProcess process; // all 0 unless it is running
+} EarlyStage;
+
+void stage_start_early(EarlyStage *early);    // if there is a core for it
+StageReport stage_collect(EarlyStage *early); // runs it now, if it was not started
+void stage_abandon(EarlyStage *early);
 
 #endif

@@ -104,6 +104,7 @@ void stage_cases(Session *session, StageReport *report) {
         return;
     }
     report_profile(session, report);
+    report->costs = costs_of_case(session);
 }
 
 static const BudgetResult *budget_named(const BudgetResults *budgets, const char *what) {
