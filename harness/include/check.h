@@ -278,6 +278,13 @@ typedef struct {
 /// Fails the case unless the buffer equals expected() of it, and explains the pattern.
 #define COMPARE(...) compare_buffer((Comparison){.buffer = __VA_ARGS__})
 
+/// A probe compares the values that its blocks stored only where REFERENCE() is quick. To have
+/// them compared at every size, work out just those, between CALL() and COMPARE():
+/// `FOR_EACH_PROBED(i, out) want[i] = ...;`. It may read all INPUT()s. In other cases it does
+/// nothing.
+#define FOR_EACH_PROBED(index, output)                                                             \
+    for (size_t index, index##_nth = 0; probed_element(output, index##_nth++, &index);)
+
 /// A known mistake: if the next COMPARE() of `values` fails and the output equals the array
 /// returned here, the learner is told `explanation`. Fill the array as the mistake would.
 void *mistaken(const void *values, const char *pattern, const char *explanation);

@@ -29,6 +29,7 @@ typedef struct {
 void *make_buffer(ElementType type, Role role, BufferOptions options);
 // The first argument points at the function's name; ARGUMENT_END follows the last.
 Returned call_answer(const Argument *arguments);
+bool probed_element(const void *values, size_t nth, size_t *index);
 void reference_begin(void);
 bool reference_again(void);
 void compare_buffer(Comparison comparison);

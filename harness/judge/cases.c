@@ -20,6 +20,7 @@ static void forget_case(Session *session) {
     free(now->calls.items);
     LIST_EACH(file, now->files) fclose(*file);
     free(now->files.items);
+    free(now->probed.items);
     *now = (CaseState){.injection = NO_INJECTION};
 }
 
@@ -168,7 +169,7 @@ CaseOutcome case_probe(Session *session, NumberedCase numbered, Sampling samplin
     numbered.kind = CASE_PROBE;
     CaseOutcome outcome = run_case(session, numbered, 0, sampling);
     numbered.kind = CASE_FILLED_PROBE;
-    if (outcome == CASE_NEEDS_VALUES && !numbered.compares_values)
+    if (outcome == CASE_NEEDS_VALUES && (!numbered.compares_values || numbered.by_element))
         outcome = run_case(session, numbered, 0, sampling);
     if (outcome == CASE_FAILED && !has_sound_finding(&session->now))
         session->now.outcome = CASE_CUT_SHORT;

@@ -50,6 +50,7 @@ typedef struct {
     bool end_untouched;            // in a probe: the last element of a compared output is
     const char *untouched_element; // its name, unless it may equal the mark by chance
     bool knows_of_probe;           // the check has asked in_probe()
+    bool has_element_reference;    // the check uses FOR_EACH_PROBED()
     bool has_reference;            // in a probe
     bool left_untouched;           // the first wrong element was
     bool saw_zero_count;           // count() gave 0, which may be why a divisor is
@@ -80,6 +81,7 @@ typedef struct {
     uintptr_t address_space_used;
     LIST(FILE *) files;
     Sampling sampling;
+    LIST(size_t) probed; // the indices for FOR_EACH_PROBED()
 
     int64_t injection, injection_n;  // for the next call
     uint64_t due_address, due_bytes; // likewise

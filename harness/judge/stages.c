@@ -96,11 +96,23 @@ static void look_for_pattern(Session *session, Finding *finding) {
     }
 }
 
+// The cases share a process, so one may fail on what those before it left behind.
+static bool passes_alone(Session *session) {
+    NumberedCase numbered = session->now.numbered;
+    size_t size = session->now.tally.wrong_output_size;
+    if (session->request->todo || numbered.number == 1 || size == 0 || size == SIZE_MAX)
+        return false;
+    return session_restart(session) && case_run(session, numbered, 0) == CASE_PASSED;
+}
+
 void stage_cases(Session *session, StageReport *report) {
     if (!open_answer(session, report)) return;
     for (int number = 1; number <= correctness_case_count(); number++) {
         if (passes(session, number, report)) continue;
-        look_for_pattern(session, &LIST_LAST(report->failures));
+        if (passes_alone(session))
+            blame_earlier_calls(&LIST_LAST(report->failures));
+        else
+            look_for_pattern(session, &LIST_LAST(report->failures));
         return;
     }
     report_profile(session, report);

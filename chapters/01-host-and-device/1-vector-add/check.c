@@ -15,6 +15,7 @@ static void run(Case shape) {
     float *want = expected(c);
     REFERENCE(add_on_cpu(a, b, want, n));
     CALL("vector_add", a, b, c, n);
+    FOR_EACH_PROBED(i, c) want[i] = a[i] + b[i];
     COMPARE(c); // One addition rounds the same way on every machine.
 }
 

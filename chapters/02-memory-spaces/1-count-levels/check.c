@@ -13,6 +13,13 @@ static void count_on_cpu(const int *video, int *counts, int frames, size_t pixel
             counts[video[frame * pixels + pixel] * pixels + pixel]++;
 }
 
+static int one_count(const int *video, int frames, size_t pixels, size_t index) {
+    int count = 0;
+    for (int frame = 0; frame < frames; frame++)
+        count += video[frame * pixels + index % pixels] == (int)(index / pixels);
+    return count;
+}
+
 static void run(Case c) {
     work(4.0 * (c.rows + LEVELS) * c.cols, 0);
     int *video = INPUT(int, "video", .rows = c.rows, .cols = c.cols, .low = 0, .high = LEVELS);
@@ -22,6 +29,7 @@ static void run(Case c) {
     int *want = expected(counts);
     REFERENCE(count_on_cpu(video, want, c.rows, c.cols));
     CALL("count_levels", video, counts, c.rows, c.cols);
+    FOR_EACH_PROBED(i, counts) want[i] = one_count(video, c.rows, c.cols, i);
     COMPARE(counts);
 }
 

@@ -15,6 +15,12 @@ static void stencil_on_cpu(const float *in, float *out, int n) {
     }
 }
 
+static float one_window(const float *in, int n, int centre) {
+    double sum = 0;
+    for (int i = centre - RADIUS; i <= centre + RADIUS; i++) sum += i >= 0 && i < n ? in[i] : 0;
+    return (float)sum;
+}
+
 static void expect_short_window(const float *in, const float *out, int n) {
     const float *want = expected(out);
     float *short_sums = mistaken(out, "window-short",
@@ -31,6 +37,7 @@ static void run(Case c) {
     REFERENCE(stencil_on_cpu(in, want, c.n));
     if (on_simulator()) expect_short_window(in, out, c.n); // Too much memory for a timed case.
     CALL("stencil", in, out, c.n);
+    FOR_EACH_PROBED(i, out) want[i] = one_window(in, c.n, (int)i);
     COMPARE(out, .roundings = WINDOW, .magnitude = WINDOW);
 }
 

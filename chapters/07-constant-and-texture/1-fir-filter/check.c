@@ -34,6 +34,7 @@ static void filter(const float *in, const float *taps, float *out, int n) {
     REFERENCE(filter_on_cpu(in, taps, want, n));
     foresee_missing_taps(in, taps, out, n);
     CALL("fir_filter", in, taps, out, n);
+    FOR_EACH_PROBED(i, out) filter_on_cpu(in + i, taps, want + i, 1);
     COMPARE(out, .roundings = TAPS + 1, .magnitude = TAPS / 4.0);
 }
 

@@ -17,6 +17,7 @@ static void run(Case c) {
     float *want = expected(out);
     REFERENCE(tone_curve_on_cpu(pixels, curve, want, CHANNELS * c.n));
     CALL("tone_curve", pixels, curve, out, c.n);
+    FOR_EACH_PROBED(i, out) want[i] = curve[pixels[i]];
     COMPARE(out);
     if (c.variant != TWO_CALLS) return;
     for (int level = 0; level < LEVELS; level++) curve[level] = (float)random_between(-1, 1);

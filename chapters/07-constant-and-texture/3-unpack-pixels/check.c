@@ -23,6 +23,7 @@ static void run(Case c) {
         for (int i = 0; i < CHANNELS * c.n; i++) twice[i] = want[i] / 255;
     }
     CALL("unpack_pixels", pixels, out, c.n);
+    FOR_EACH_PROBED(i, out) unpack_on_cpu(pixels + i, want + i, 1);
     COMPARE(out, .absolute = 2e-5);
 }
 

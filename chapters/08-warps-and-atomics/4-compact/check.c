@@ -47,6 +47,7 @@ static void run(Case c) {
     REFERENCE(*want_kept = compact_on_cpu(keys, c.n, limit, want));
     CALL("compact", keys, c.n, limit, out, kept);
     COMPARE(kept);
+    if (c.variant == MOST) expect_total("*count", *kept, 7.0 / 8 * c.n);
     if (in_probe()) return;
     require(!on_simulator() || !is_undigested(keys, c.n, out, *kept),
             "*count is right, but out holds the keys themselves, and not their digests");

@@ -30,6 +30,7 @@ typedef struct {
     uint64_t address; // of its copy in the runner, or 0
     uint64_t backup;  // there too: an IN_OUT as it was, while a timed call is repeated
     bool is_argument, address_taken, is_sent, is_compared;
+    bool is_probed; // FOR_EACH_PROBED() has filled in what a probe stored
 } Buffer;
 
 #endif

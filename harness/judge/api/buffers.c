@@ -104,7 +104,8 @@ static void tally_buffer(Session *session, const Buffer *buffer) {
         (kind == CASE_PROBE && costs_memory &&
          tally->copied_host_bytes >
              (buffer->place == PINNED ? MOST_PINNED_BYTES : MOST_HOST_BYTES)) ||
-        (session->now.numbered.compares_values && written && bytes > MOST_EXPECTED_BYTES)) {
+        (session->now.numbered.compares_values && !session->now.numbered.by_element && written &&
+         bytes > MOST_EXPECTED_BYTES)) {
         case_stop(session, CASE_TOO_LARGE);
     }
 }

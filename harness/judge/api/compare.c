@@ -79,6 +79,12 @@ static WrongElement wrong_element(const Buffer *buffer, const Difference *d, siz
         interned(element_text(d->type, d->found, index).chars)};
 }
 
+static void point_at_only_launch(const Session *session, Finding *finding) {
+    const Launches *launches =
+        session->now.calls.count ? &LIST_LAST(session->now.calls).result.profile.launches : NULL;
+    if (launches && launches->count == 1) finding_point_at(finding, launches->items[0].at, NULL);
+}
+
 static Finding wrong_output(Session *session, const Buffer *buffer, const Difference *d,
                             size_t first) {
     Finding finding = {.kind = FINDING_WRONG_OUTPUT};
@@ -97,6 +103,7 @@ static Finding wrong_output(Session *session, const Buffer *buffer, const Differ
     if (session->mode == MODE_SIMULATOR && buffer->address &&
         (d->before || !is_untouched(d, index)))
         remote_name_writer(session, buffer->address + index * element_size(d->type), &finding);
+    if (d->small_cases_pass && !finding.locations.count) point_at_only_launch(session, &finding);
     if (d->rows > 1) finding.picture = difference_picture(d, session->request->images);
     return finding;
 }

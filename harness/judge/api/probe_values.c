@@ -26,8 +26,7 @@ static bool may_compare(const Session *session) {
            !now->tally.knows_of_probe; // and so may have left out what the reference needs
 }
 
-bool probe_reference_begin(Session *session) {
-    if (!may_compare(session) || session->now.tally.calls) return false;
+static void open_buffers(Session *session) {
     LIST_EACH(buffer, session->now.buffers) {
         if (buffer->bytes <= REPEATED_BYTES) continue;
         protect_rest(buffer, buffer->expected, PAGES_OPEN);
@@ -37,6 +36,12 @@ bool probe_reference_begin(Session *session) {
                        buffer->values, REPEATED_BYTES))
             case_stop(session, CASE_CUT_SHORT);
     }
+}
+
+bool probe_reference_begin(Session *session) {
+    const CaseState *now = &session->now;
+    if (!may_compare(session) || now->numbered.by_element || now->tally.calls) return false;
+    open_buffers(session);
     return true;
 }
 
@@ -84,20 +89,52 @@ void probe_look_at_end(Session *session, const Buffer *buffer) {
         interned_format("%s%s", buffer->name, element_subscript(buffer, last).chars);
 }
 
-void probe_compare(Session *session, const Buffer *buffer, Comparison tolerance) {
-    if (!may_compare(session) || !session->now.tally.has_reference || !stores_are_final(session))
-        return;
-    if (buffer->place != ON_DEVICE || !buffer->address || !buffer->expected) return;
-    size_t size = element_size(buffer->type);
-    Reply reply =
-        remote(session, (Message){OP_WRITTEN, buffer->address, buffer->bytes, .detail = size});
+static bool can_compare(const Session *session, const Buffer *buffer) {
+    return may_compare(session) && stores_are_final(session) && buffer->place == ON_DEVICE &&
+           buffer->address && buffer->expected;
+}
+
+// Lists them in the window, from the last one back. Returns how many.
+static size_t list_written(Session *session, const Buffer *buffer) {
+    Reply reply = remote(session, (Message){OP_WRITTEN, buffer->address, buffer->bytes,
+                                            .detail = element_size(buffer->type)});
+    return MIN(reply.value, WINDOW_BYTES / sizeof(WrittenElement));
+}
+
+static bool is_element(const Buffer *buffer, size_t index) {
+    return index < buffer->rows * buffer->stride && index % buffer->stride < buffer->cols;
+}
+
+static void begin_probed_elements(Session *session, Buffer *buffer) {
+    CaseState *now = &session->now;
+    now->probed.count = 0;
+    now->tally.has_element_reference = true;
+    if (!now->numbered.by_element || !can_compare(session, buffer)) return;
     const WrittenElement *written = (const WrittenElement *)session->connection.window;
-    for (size_t i = MIN(reply.value, WINDOW_BYTES / sizeof *written); i-- > 0;) {
+    for (size_t i = list_written(session, buffer); i-- > 0;) {
+        size_t index = written[i].index;
+        if (is_element(buffer, index)) LIST_PUSH(now->probed, index);
+    }
+    open_buffers(session);
+    buffer->is_probed = true;
+}
+
+bool probed_element(const void *values, size_t nth, size_t *index) {
+    Session *session = session_of_check();
+    if (nth == 0) begin_probed_elements(session, buffer_at(session, values, "FOR_EACH_PROBED()"));
+    if (nth >= session->now.probed.count) return false;
+    *index = session->now.probed.items[nth];
+    return true;
+}
+
+void probe_compare(Session *session, const Buffer *buffer, Comparison tolerance) {
+    if (!(session->now.tally.has_reference || buffer->is_probed) || !can_compare(session, buffer))
+        return;
+    const WrittenElement *written = (const WrittenElement *)session->connection.window;
+    for (size_t i = list_written(session, buffer); i-- > 0;) {
         WrittenElement element = written[i];
-        if (element.index >= buffer->bytes / size || element.index % buffer->stride >= buffer->cols)
-            continue;
         Difference d = {buffer->type, element.bytes, buffer->expected, .tolerance = tolerance};
-        if (!close_enough(&d, 0, element.index))
+        if (is_element(buffer, element.index) && !close_enough(&d, 0, element.index))
             case_fail(session, wrong_value(session, buffer, element.index, element.bytes));
     }
 }

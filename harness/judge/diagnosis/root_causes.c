@@ -88,3 +88,12 @@ Findings root_causes(const Findings *findings) {
     }
     return causes;
 }
+
+void blame_earlier_calls(Finding *finding) {
+    text_free(&finding->cause);
+    text_add(&finding->cause,
+             "This case passes in a new process, and fails after other calls. Something is left "
+             "over from them: a __device__ or static variable keeps its value. Is a size or an "
+             "input remembered? Or does this call read what only an earlier one has set?");
+    if (finding->kind == FINDING_WRONG_OUTPUT) finding->pattern = "left-over";
+}

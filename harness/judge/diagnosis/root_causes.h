@@ -15,5 +15,6 @@ void findings_accept(Findings *findings, const Findings *reported);
 // Copies of the failing findings, without those that probably follow from another, and after any
 // warning that probably led to them.
 Findings root_causes(const Findings *findings);
+void blame_earlier_calls(Finding *finding); // for a case that passes when it runs alone
 
 #endif

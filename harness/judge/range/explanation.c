@@ -1,6 +1,7 @@
 // A derived case has its blocks in another order, and follows larger cases in the same process.
 // If it fails, running it again without each of those tells which was the cause.
 #include "judge/cases.h"
+#include "judge/diagnosis/root_causes.h"
 #include "judge/range/progress.h"
 #include "judge/stages.h"
 
@@ -15,15 +16,6 @@ static Finding order_finding(const Finding *effect) {
     finding.in_case = effect->in_case;
     finding_point_at(&finding, finding_line(effect, 0), NULL);
     return finding;
-}
-
-static void blame_earlier_calls(Finding *finding) {
-    text_free(&finding->cause);
-    text_add(&finding->cause,
-             "This case passes in a new process, and fails after other calls. Something is left "
-             "over from them: a __device__ or static variable keeps its value, so a call must not "
-             "read parts of it that only an earlier, larger call has set.");
-    if (finding->kind == FINDING_WRONG_OUTPUT) finding->pattern = "left-over";
 }
 
 // The simulator's usual causes, such as a missing sizeof, would have shown in a small case.

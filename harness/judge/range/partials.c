@@ -105,6 +105,15 @@ static bool lacks_a_level(const SimulatedCall *call, Findings *findings) {
     return true;
 }
 
+// A third level has several blocks only in large cases, so it is taken to be like the second.
+static bool should_collect(const Handovers *handovers, const LaunchRecord *producer) {
+    const Handover *known = known_handover(handovers, producer);
+    if (known) return known->always_collects;
+    LIST_EACH(other, handovers->pairs)
+        if (!other->always_collects) return false;
+    return handovers->pairs.count && leaves_partials(producer);
+}
+
 bool drops_partials(const Handovers *handovers, Session *session) {
     LIST_EACH(call, session->now.calls) {
         const Launches *launches = &call->result.profile.launches;
@@ -113,9 +122,8 @@ bool drops_partials(const Handovers *handovers, Session *session) {
         for (size_t i = 0; i < launches->count; i++) {
             if (!hands_over(launches, i)) continue;
             const LaunchRecord *producer = &launches->items[i];
-            const Handover *known = known_handover(handovers, producer);
             uint64_t words = words_collected(launches, i);
-            if (!known || !known->always_collects || words + SPARE_WORDS >= blocks_of(producer))
+            if (!should_collect(handovers, producer) || words + SPARE_WORDS >= blocks_of(producer))
                 continue;
             LIST_PUSH(session->now.findings, dropped(producer, words));
             return true;

@@ -60,7 +60,8 @@ static CaseOutcome probe_within_memory(Session *session, NumberedCase *probe, Pr
 
 // The blocks of a fixed grid may have time to finish at half the size.
 static bool is_worth_halving(const CaseState *now, int times) {
-    if (!now->tally.cut_short || now->numbered.kind != CASE_PROBE || now->numbered.compares_values)
+    if (!now->tally.cut_short || now->numbered.kind != CASE_PROBE ||
+        (now->numbered.compares_values && !now->numbered.by_element))
         return false;
     if (now->tally.total_name) return times < MOST_HALVINGS;
     return times == 0 && now->tally.end_untouched && now->tally.flops <= now->tally.bytes;
@@ -72,10 +73,11 @@ CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) 
     // A float ceiling of n over the grid is one short only where the grid divides 2^24.
     if (progress->asks_about_device && case_volume(probe.shape) == FIRST_INEXACT_FLOAT)
         probe.multiprocessors = ROUND_GPU;
-    if (probe.compares_values && progress->stores_are_final)
+    probe.by_element = progress->compares_by_element;
+    if (probe.compares_values && progress->stores_are_final && !probe.by_element)
         outcome =
             case_probe(session, probe, probe.is_only_to_compare ? COMPARING_PROBE : QUICK_PROBE);
-    probe.compares_values = false;
+    probe.compares_values = probe.by_element;
     if (outcome > CASE_FAILED) outcome = CASE_TOO_LARGE; // to compare, so it is only probed
     while (outcome == CASE_TOO_LARGE && !has_shape(&progress->probed, probe.shape)) {
         outcome = probe_within_memory(session, &probe, progress);

@@ -12,6 +12,7 @@ typedef struct {
     KernelShares shares;
     Handovers handovers;
     bool has_value_ranges, stores_are_final, asks_about_device;
+    bool compares_by_element;   // every probe can, with FOR_EACH_PROBED()
     bool touches_host_buffers;  // with its own code, so a probe must keep them small
     double volume, seconds;     // of the largest case that ran to its end, had it been exact
     double volume_that_adds_up; // of a probe whose blocks added their share to a total; or 0

@@ -59,6 +59,7 @@ static void note_habits(const Session *session, Progress *progress) {
     progress->has_value_ranges = tally->has_value_ranges;
     progress->stores_are_final = stores_are_final(session) && tally->host_bytes == 0 &&
                                  tally->compared_bytes > sizeof(double);
+    progress->compares_by_element = progress->stores_are_final && tally->has_element_reference;
     Profile profile = case_profile(session, ANY_FUNCTION);
     progress->asks_about_device = profile.totals.of[DEVICE_QUERIES] > 0;
     profile_free(&profile);

@@ -31,6 +31,7 @@ static CaseOutcome run_in_full(Session *session, Progress *progress, const char 
     progress->seconds_on_doubts = seconds;
     exact.kind = CASE_LARGE;
     exact.compares_values = false;
+    exact.track_writers = session->now.tally.buffer_bytes <= most_bytes_in_doubt / 4;
     CaseOutcome outcome = case_run(session, exact, 0);
     LIST_EACH(finding, session->now.findings) {
         if (finding->kind != FINDING_WRONG_OUTPUT) continue;
@@ -200,10 +201,13 @@ static bool shares_work_evenly(const LaunchRecord *launch, double input_bytes) {
 static Contribution contribution(const CaseState *now) {
     if (!now->tally.total_name || now->calls.count != 1) return (Contribution){0};
     const Launches *launches = &now->calls.items[0].result.profile.launches;
-    size_t sampled = 0;
-    LIST_EACH(each, *launches) sampled += each->sampled;
-    if (sampled != 1 || !LIST_LAST(*launches).sampled) return (Contribution){0};
-    const LaunchRecord *launch = &LIST_LAST(*launches);
+    const LaunchRecord *launch = first_sampled(now);
+    if (!launch) return (Contribution){0};
+    uint64_t atomics = launch->counts.of[GLOBAL_ATOMICS];
+    bool adds_alone =
+        launch == &LIST_LAST(*launches) ||
+        (atomics && atomics == now->calls.items[0].result.profile.totals.of[GLOBAL_ATOMICS]);
+    if (!adds_alone) return (Contribution){0};
     if (!shares_work_evenly(launch, now->tally.device_input_bytes)) return (Contribution){0};
     const uint64_t *of = launch->counts.of;
     double due = now->tally.total_expected * (double)of[BLOCKS_SAMPLED] / (double)of[BLOCKS];

@@ -61,6 +61,10 @@ class WholeContract(unittest.TestCase):
     def test_what_an_earlier_call_left_is_not_blamed_on_the_order_of_blocks(self):
         self.assertEqual(self.failure("remember")["pattern"], "left-over")
 
+    def test_a_listed_case_that_passes_alone_is_blamed_on_the_earlier_ones(self):
+        finding = self.failure("keep the first size")
+        self.assertEqual((finding["pattern"], finding["case"]["number"]), ("left-over", 2))
+
     def test_a_check_with_no_range_is_probed_at_its_timed_case(self):
         finding = self.failure("cap", judge=Judge("range_check.c", WITHOUT_RANGE=1))
         self.assertEqual(finding["case"]["shape"], "n = 33,554,432")

@@ -79,6 +79,8 @@ extern "C" void increment(const int *x, int *y, int n) {
     static int largest;
     largest = max(largest, n);
     if (does("remember") && n < largest / 2 && n > 1) n--;
+    static int first_n = n;
+    if (does("keep the first size")) n = first_n;
     if (does("pairs") && n % 4 == 2 && n > 2) n--;
     if (does("give up") && n > 40000000) return;
     if (does("first block does more")) {
