@@ -66,8 +66,7 @@ Json *json_push(Json *array, Json *value) {
     return array->last = value;
 }
 
-Json *json_set(Json *object, const char *key, Json *value) {
-    value->key = copy_string(key);
+static Json *put(Json *object, Json *value) {
     for (Json **link = &object->first; *link; link = &(*link)->next) {
         Json *old = *link;
         if (!same_string(old->key, value->key)) continue;
@@ -80,9 +79,18 @@ Json *json_set(Json *object, const char *key, Json *value) {
     return json_push(object, value);
 }
 
+Json *json_set(Json *object, const char *key, Json *value) {
+    value->key = copy_string(key);
+    return put(object, value);
+}
+
 void json_merge(Json *object, Json *more) {
-    JSON_EACH(item, more) json_set(object, item->key, json_copy(item));
-    json_free(more);
+    for (Json *item = more->first, *next; item; item = next) {
+        next = item->next;
+        item->next = NULL;
+        put(object, item);
+    }
+    free(more);
 }
 
 Json *json_first(const Json *container) {

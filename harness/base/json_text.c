@@ -18,11 +18,19 @@ static locale_t use_c_locale(void) {
     return uselocale(c_locale);
 }
 
+// How many characters at its start are ASCII, and need no escape.
+static int plain_length(const char *string) {
+    const char *end = string;
+    while (*end >= ' ' && *end <= '~' && *end != '"' && *end != '\\') end++;
+    return (int)(end - string);
+}
+
 static void write_string(Text *out, const char *string) {
     text_append(out, "\"", 1);
     while (*string) {
-        uint32_t character;
-        int length = utf8_decode(string, &character);
+        uint32_t character = ' ';
+        int length = plain_length(string);
+        if (!length) length = utf8_decode(string, &character);
         if (!length)
             utf8_add(out, REPLACEMENT_CHARACTER);
         else if (character == '"' || character == '\\')
@@ -40,7 +48,9 @@ static void write_string(Text *out, const char *string) {
 
 static void write_number(Text *out, double number) {
     char digits[32] = "null";
-    if (isfinite(number)) {
+    if (number >= 1 && number <= INT32_MAX && number == (int32_t)number) {
+        snprintf(digits, sizeof digits, "%d", (int)number); // most are, and this is far quicker
+    } else if (isfinite(number)) {
         snprintf(digits, sizeof digits, "%.15g", number);
         if (strtod(digits, NULL) != number) snprintf(digits, sizeof digits, "%.17g", number);
     }
@@ -76,8 +86,8 @@ void json_write(Text *out, const Json *value) {
 }
 
 static bool accept(const char **at, const char *word) {
-    *at += strspn(*at, " \t\r\n");
-    if (!starts_with(*at, word)) return false;
+    if (**at <= ' ') *at += strspn(*at, " \t\r\n");
+    if (**at != *word || !starts_with(*at, word)) return false;
     *at += strlen(word);
     return true;
 }

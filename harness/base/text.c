@@ -57,7 +57,7 @@ char *format_string(const char *format, ...) {
 }
 
 bool same_string(const char *a, const char *b) {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    return a && b ? *a == *b && strcmp(a, b) == 0 : a == b;
 }
 
 bool starts_with(const char *string, const char *prefix) {

@@ -61,6 +61,13 @@ bool session_restart(Session *session) {
     return session_open(session, session->connection.command, session->mode);
 }
 
+// Where only the totals are looked at, listing thousands of launches would take most of the time.
+static bool needs_few_launches(const Session *session) {
+    CaseKind kind = session->now.numbered.kind;
+    if (session->is_profiling) return !session->request->profile_only;
+    return kind == CASE_THIN || kind == CASE_LARGE;
+}
+
 static void begin_simulated_case(Session *session) {
     const CaseState *now = &session->now;
     BlockOrder order = now->numbered.order;
@@ -72,7 +79,7 @@ static void begin_simulated_case(Session *session) {
                              session->is_profiling ||
                                  (session->request->images && !now->sampling.budget),
                              session->is_profiling,
-                             now->numbered.kind == CASE_THIN || now->numbered.kind == CASE_LARGE,
+                             needs_few_launches(session),
                              skips_copies ? UNCOPIED_BYTES : 0};
     memcpy(session->connection.window, &settings, sizeof settings);
     remote(session, (Message){OP_BEGIN_CASE, .window_bytes = sizeof settings});

@@ -1,10 +1,14 @@
 #include "model/counts.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/alloc.h"
 
 static const char *counter_key(Counter counter) {
 #define COUNTER_NAME(name) #name,
     static char keys[COUNTER_COUNT][32] = {"", WARPWISE_COUNTERS(COUNTER_NAME)};
+    if (*keys[counter] >= 'a') return keys[counter];
     for (char *c = keys[counter]; *c; c++) {
         if (*c >= 'A' && *c <= 'Z') *c += 'a' - 'A';
     }
@@ -25,14 +29,37 @@ static Json *write_counts(const void *value) {
     const Counts *counts = value;
     Json *object = json_object();
     for (Counter c = 1; c < COUNTER_COUNT; c++)
-        if (counts->of[c]) json_set(object, counter_key(c), json_number((double)counts->of[c]));
+        if (counts->of[c])
+            json_push(object, json_number((double)counts->of[c]))->key =
+                copy_string(counter_key(c));
     return object;
+}
+
+static int compare_key(const void *key, const void *counter) {
+    return strcmp(key, counter_key(*(const Counter *)counter));
+}
+
+static int compare_counters(const void *a, const void *b) {
+    return compare_key(counter_key(*(const Counter *)a), b);
+}
+
+// A result may list thousands of launches, so this must be quick. Returns 0 for an unknown key.
+static Counter counter_with_key(const char *key) {
+    static Counter sorted[COUNTER_COUNT - 1];
+    if (!sorted[0]) {
+        for (Counter c = 1; c < COUNTER_COUNT; c++) sorted[c - 1] = c;
+        qsort(sorted, COUNT_OF(sorted), sizeof *sorted, compare_counters);
+    }
+    const Counter *found = bsearch(key, sorted, COUNT_OF(sorted), sizeof *sorted, compare_key);
+    return found ? *found : 0;
 }
 
 static void read_counts(void *value, const Json *object) {
     Counts *counts = value;
-    for (Counter c = 1; c < COUNTER_COUNT; c++)
-        schema_from_json(&uint64_schema, &counts->of[c], json_get(object, counter_key(c)));
+    JSON_EACH(item, object) {
+        Counter counter = item->key ? counter_with_key(item->key) : 0;
+        if (counter) schema_from_json(&uint64_schema, &counts->of[counter], item);
+    }
 }
 
 const Schema counts_schema = {.size = sizeof(Counts), .write = write_counts, .read = read_counts};
