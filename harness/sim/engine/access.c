@@ -5,16 +5,14 @@
 
 enum { FAR_STRIDE = 1024, STRIDES_AHEAD = 4, HOST_LINE_BYTES = 64 };
 
-static inline void begin_transfer(Request *request, const Run *runs, uint32_t run_count) {
-    request->runs = runs;
-    request->run_count = run_count;
+static inline void begin_transfer(Request *request) {
     request->masks = &request->warp->worker->masks;
     request->masks->end = NULL;
 }
 
 static inline void transfer_load(Request *request, uint8_t *registers) {
     const Shape *shape = request->shape;
-    begin_transfer(request, shape->distinct, shape->distinct_count);
+    begin_transfer(request);
     NOTIFY(request->warp->worker, on_transfer, request);
     deliver(request->site->in, registers, request->region->bytes + request->offset, shape);
 }
@@ -24,7 +22,7 @@ void mark_stored(const Request *request) {
     uint64_t *words = (uint64_t *)request->region->written;
     bool has_company = request->warp->worker->member && request->region->allocation;
     if (!words ||
-        (request->run_count > OCTET && is_amid_written(request->region->written, request)))
+        ((!request->shape->has_runs || request->shape->run_count > OCTET) && is_amid_written(request->region->written, request)))
         return;
     FOR_EACH_MASK(mask, request) {
         if (!has_company || mask->bits == UINT64_MAX)
@@ -37,11 +35,11 @@ void mark_stored(const Request *request) {
 static inline void transfer_store(Request *request, const uint8_t *registers) {
     Worker *worker = request->warp->worker;
     LaneData packed;
-    begin_transfer(request, request->shape->runs, request->shape->run_count);
+    begin_transfer(request);
     request->data = data_to_store(request->site->in, registers, &packed);
     NOTIFY(worker, on_transfer, request);
     if (worker->member && request->region->allocation) back_up(worker->member, request);
-    scatter(request->region->bytes + request->offset, request->data, request->shape);
+    scatter(request->region->bytes + request->offset, request->data, with_runs(request->shape));
     mark_stored(request);
     request->data = NULL;
 }
@@ -52,7 +50,7 @@ static inline void transfer(Request *request, uint8_t *registers) {
     } else if (request->site->kind == ACCESS_WRITE) {
         transfer_store(request, registers);
     } else {
-        begin_transfer(request, request->shape->runs, request->shape->run_count);
+        begin_transfer(request);
         transfer_atomics(request, registers);
     }
 }
@@ -130,8 +128,11 @@ static void access_space(Warp *warp, const Site *site, Space space, const uint64
     uint64_t first = addresses[first_lane(lanes)];
     cache->whole_in = NULL;
     if (space == SPACE_GLOBAL || space == SPACE_SHARED || space == SPACE_CONST) {
+        uint64_t newest = warp->worker->shapes.versions;
         cache->shape = shape_of(&warp->worker->shapes, cache->shape, addresses, lanes, site->width);
-        cache->shape_version = cache->shape->version;
+        // Runs make a load quicker too, so one that is not new gets them. Only then is it relied on.
+        if (cache->shape->version <= newest && cache->shape->is_compact) with_runs(cache->shape);
+        cache->shape_version = cache->shape->has_runs ? cache->shape->version : 0;
         if (cache->shape->is_compact && locate(warp, site, space, first, &cache->region) &&
             lies_within(site, cache, first)) {
             access_whole(warp, site, cache, first, registers);
@@ -245,7 +246,7 @@ __attribute__((always_inline)) static inline void run_again(const Step *step, ui
         warp->worker->changes++;
         transfer_store(&request, registers);
     } else if (step->site->is_one_word && lanes == ALL_LANES) {
-        begin_transfer(&request, shape->distinct, shape->distinct_count);
+        begin_transfer(&request);
         NOTIFY(warp->worker, on_transfer, &request);
         gather_words((uint32_t *)(registers + step->d), region->bytes + offset, shape);
     } else {

@@ -24,7 +24,8 @@ typedef struct {
     uint64_t version; // two shapes with the same are alike, so observers can keep what follows
     int64_t lowest;
     size_t span;               // from the lowest byte to just past the highest
-    bool is_compact;           // aligned and within 1 GiB; the runs and the bitmap hold only then
+    bool is_compact;           // aligned and within 1 GiB; only then can it have runs
+    bool has_runs; // and a bitmap if it deserves one; many a scattered load needs neither
     bool is_by_lane;           // each of the 32 is a run of its own
     bool has_bitmap, overlaps; // if it has, whether two lanes share a byte
     uint8_t octets[WARP_SIZE / OCTET]; // an Arrangement for each eight lanes
@@ -88,13 +89,29 @@ typedef struct {
     // The rest is for on_transfer.
     size_t offset;   // of the first active lane, within the region's bytes
     size_t ahead;    // where a later request of this site may go, as `offset`; 0 if it is not far
-    const Run *runs; // the shape's; for a load, its distinct ones
-    uint32_t run_count;
     Lanes refused;       // whose compare-and-swap wrote nothing
     Lanes within_phase;  // whose atomic, if this is a barrier's count, did not end its phase
     const uint8_t *data; // what a store's lanes are about to write, from lane 0 on
     ByteMasks *masks;    // for FOR_EACH_MASK
 } Request;
+
+void find_runs(const Shape *shape);
+
+static inline const Shape *with_runs(const Shape *shape) {
+    if (!shape->has_runs) find_runs(shape);
+    return shape;
+}
+
+// For a load, these are the distinct ones.
+static inline const Run *request_runs(const Request *request) {
+    const Shape *shape = with_runs(request->shape);
+    return request->site->kind == ACCESS_READ ? shape->distinct : shape->runs;
+}
+
+static inline uint32_t request_run_count(const Request *request) {
+    const Shape *shape = with_runs(request->shape);
+    return request->site->kind == ACCESS_READ ? shape->distinct_count : shape->run_count;
+}
 
 void find_masks(ByteMasks *masks, const Shape *shape, size_t offset);
 
@@ -149,7 +166,7 @@ static inline bool is_amid_written(const uint8_t *written, const Request *reques
     size_t start = request->offset + (size_t)shape->lowest;
     const uint64_t *word = (const uint64_t *)written + start / 64,
                    *last = (const uint64_t *)written + (start + shape->span - 1) / 64;
-    if (shape->span > (size_t)shape->run_count * 256 || ~*word) return false;
+    if (shape->span > (size_t)(shape->has_runs ? shape->run_count : WARP_SIZE) * 256 || ~*word) return false;
     uint64_t all = UINT64_MAX;
     for (; word <= last; word++) all &= *word;
     return !~all;

@@ -4,7 +4,7 @@
 #include "sim/engine/lanewise.h"
 #include "sim/engine/request.h"
 
-enum { READERS_KEPT = 2, RUNS_WORTH_A_BITMAP = 3, FEW_NEIGHBOURS = 3 };
+enum { READERS_KEPT = 2, RUNS_WORTH_A_BITMAP = 3, FEW_NEIGHBOURS = 3, FEW_WORDS = 3 };
 
 // A run in one word, since a CPU stalls on a wide load of what it has just stored in pieces.
 static inline void set_run(Run *run, uint32_t delta, uint32_t size, uint32_t lane) {
@@ -35,7 +35,7 @@ static void join_lanes(Shape *shape, Lanes follows) {
 }
 
 // Where lanes are scattered, it is not worth joining the few that happen to be neighbours.
-static void find_runs(Shape *restrict shape) {
+static void cut_into_runs(Shape *restrict shape) {
     const uint32_t *deltas = shape->short_deltas;
     uint32_t width = shape->width;
     Lanes follows = 0, repeats = 0;
@@ -89,23 +89,25 @@ static void draw_bitmap(Shape *restrict shape) {
         bits[lane] = element << start % 64;
         words[lane] = start / 64;
     }
-    uint64_t word = 0, bytes = 0;
-    for (; word * 64 < shape->span; word++) {
+    uint64_t count = (shape->span + 63) / 64, bytes = 0;
+    memset(shape->bitmap, 0, sizeof shape->bitmap);
+    if (count > FEW_WORDS) FOR_EACH_LANE(lane) shape->bitmap[words[lane]] |= bits[lane];
+    for (uint64_t word = 0; word < count && count <= FEW_WORDS; word++) {
         uint64_t all = 0;
         FOR_EACH_LANE(lane) all |= bits[lane] & -(uint64_t)(words[lane] == word);
         shape->bitmap[word] = all;
-        bytes += (uint64_t)__builtin_popcountll(all);
     }
-    shape->bitmap[word] = 0;
+    for (size_t word = 0; word < count; word++)
+        bytes += (uint64_t)__builtin_popcountll(shape->bitmap[word]);
     shape->overlaps = bytes != (uint64_t)lane_count(shape->lanes) * shape->width;
     shape->has_bitmap = true;
 }
 
-static void build(Shape *shape, const int64_t *deltas) {
-    shape->has_bitmap = shape->overlaps = shape->is_by_lane = false;
-    measure(shape, deltas);
-    if (!shape->is_compact) return;
-    find_runs(shape);
+// This adds to the shape, and changes nothing that could be seen of it before.
+void find_runs(const Shape *unfinished) {
+    Shape *shape = (Shape *)unfinished;
+    shape->has_runs = true;
+    cut_into_runs(shape);
     for (size_t i = 0; i < COUNT_OF(shape->octets); i++)
         shape->octets[i] =
             shape->is_by_lane ? SCATTERED : arrangement_of(shape->short_deltas + i * OCTET);
@@ -150,7 +152,9 @@ const Shape *shape_of(Shapes *all, const Shape *guess, const uint64_t addresses[
     shape->version = ++all->versions;
     shape->lanes = lanes;
     shape->width = width;
-    build(shape, deltas);
+    shape->has_runs = shape->has_bitmap = shape->overlaps = false;
+    memset(shape->octets, SCATTERED, sizeof shape->octets);
+    measure(shape, deltas);
     return shape;
 }
 
@@ -168,7 +172,7 @@ static inline ByteMask *add_range(ByteMask *mask, size_t start, size_t size) {
 
 void find_masks(ByteMasks *restrict masks, const Shape *shape, size_t offset) {
     ByteMask *next = masks->items;
-    if (shape->has_bitmap) {
+    if (with_runs(shape)->has_bitmap) {
         size_t start = offset + (size_t)shape->lowest, shift = start % 64;
         uint64_t carried = 0;
         for (size_t i = 0; i * 64 < shift + shape->span; i++) {

@@ -87,21 +87,18 @@ static void access_at_random(Trial *trial, uint32_t w) {
     uint8_t data[WARP_SIZE * MAX_WIDTH]; // no two stores are of one value
     for (size_t i = 0; i < sizeof data; i++) data[i] = (uint8_t)(1 + i / shape->width % WARP_SIZE);
     Site site = {.kind = kinds[below(trial, COUNT_OF(kinds))]};
-    bool reads = site.kind == ACCESS_READ;
     Request request = {
         .site = &site,
         .region = &(Region){.bytes = memory, .array = trial->is_shared ? &(SharedArray){0} : NULL},
         .shape = shape,
         .offset = trial->addresses[first_lane(shape->lanes)],
-        .runs = reads ? shape->distinct : shape->runs,
-        .run_count = reads ? shape->distinct_count : shape->run_count,
         .data = data,
         .masks = &(ByteMasks){0}};
     const WarpOrder *warp = &trial->warps[w];
     Access access = {trial->launch.now, .shift = (uint32_t)__builtin_ctz(shape->width),
                      .kind = site.kind, .strength = site.kind == ACCESS_ATOMIC ? STRONG : PLAIN};
     history_add(trial->history,
-                &(Probe){warp, access, request.offset, request.runs, &request, note_race},
+                &(Probe){warp, access, request.offset, request_runs(&request), &request, note_race, request_run_count(&request)},
                 &(KeptRuns){0});
 
     FOR_ACTIVE_LANES(lane, shape->lanes) {
@@ -185,9 +182,9 @@ TEST(a_word_races_with_the_other_bytes_of_a_thread_that_wrote_its_first) {
     Run word = {.size = 4};
     Access by_bytes = {launch.now, .kind = ACCESS_WRITE}, whole = {launch.now, .shift = 2};
     detected = false;
-    shadow_check(shadow, &(Probe){&warp, by_bytes, 0, &word, &request, note_race}, &word, 1);
+    shadow_check(shadow, &(Probe){&warp, by_bytes, 0, &word, &request, note_race, 1}, &word, 1);
     CU_ASSERT_FALSE(detected);
-    shadow_check(shadow, &(Probe){&warp, whole, 0, &word, &request, note_race}, &word, 1);
+    shadow_check(shadow, &(Probe){&warp, whole, 0, &word, &request, note_race, 1}, &word, 1);
     CU_ASSERT_TRUE(detected);
     shadow_free(shadow);
     slabs_free(&slabs);

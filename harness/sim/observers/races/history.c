@@ -158,7 +158,7 @@ static bool is_read_again(const History *history, const Request *request) {
 // Whether each of the request's lanes took part in the listed one, at the same address.
 static bool repeats(const Listed *listed, const Request *request) {
     unsigned shift = listed->access.shift;
-    for (const Run *run = request->runs; run < request->runs + request->run_count; run++) {
+    for (const Run *run = request_runs(request), *end = run + request_run_count(request); run < end; run++) {
         uint32_t begun = lane_count(listed->starts & ALL_LANES >> (WARP_SIZE - 1 - run->lane));
         if (!begun) return false;
         const Run *old = &listed->runs[begun - 1];
@@ -184,17 +184,18 @@ static bool is_own(const History *history, const Probe *probe) {
     return false;
 }
 
-static const Run *keep_runs(History *history, const Request *request, KeptRuns *kept) {
-    size_t size = request->run_count * sizeof(Run);
+static const Run *keep_runs(History *history, const Probe *probe, KeptRuns *kept) {
+    const Run *runs = probe->runs;
+    uint64_t version = probe->request->shape->version;
+    size_t size = probe->run_count * sizeof(Run);
     // A shape has room for more runs, so a few can always be read.
-    if (request->run_count <= FEW_RUNS && request->region->array)
-        return memcpy(slabs_take(&history->slabs, FEW_RUNS * sizeof(Run)), request->runs,
+    if (probe->run_count <= FEW_RUNS && history->words)
+        return memcpy(slabs_take(&history->slabs, FEW_RUNS * sizeof(Run)), runs,
                       FEW_RUNS * sizeof(Run));
-    if (kept->history != history || kept->restarts != history->restarts ||
-        kept->source != request->runs || kept->version != request->shape->version) {
-        *kept = (KeptRuns){history, history->restarts, request->runs,
-                           memcpy(slabs_take(&history->slabs, size), request->runs, size),
-                           request->shape->version};
+    if (kept->history != history || kept->restarts != history->restarts || kept->source != runs ||
+        kept->version != version) {
+        *kept = (KeptRuns){history, history->restarts, runs,
+                           memcpy(slabs_take(&history->slabs, size), runs, size), version};
         history->room -= (int64_t)size;
     }
     return kept->runs;
@@ -206,7 +207,7 @@ static void add_to_list(History *history, const Probe *probe, KeptRuns *kept) {
     Listed *listed = slabs_take(&history->slabs, sizeof *listed);
     listed->previous = history->last;
     listed->offset = probe->offset;
-    listed->runs = keep_runs(history, probe->request, kept);
+    listed->runs = keep_runs(history, probe, kept);
     listed->access.time = probe->access.time;
     listed->access.thread = warp->first_thread;
     listed->access.manner = probe->access.manner;
@@ -229,7 +230,7 @@ static void play(Shadow *shadow, const Listed *listed, Probe probe) {
     probe.warp = &warp;
     probe.access = listed->access;
     probe.offset = listed->offset;
-    probe.first_run = listed->runs;
+    probe.runs = listed->runs;
     shadow_check(shadow, &probe, listed->runs, lane_count(listed->starts));
 }
 
@@ -268,12 +269,12 @@ static inline bool is_far_from_a_race(History *history, const Probe *probe) {
                      : kind == ACCESS_WRITE ? meets_marks(history, request, ACCESS_WRITE)
                                             : meets_marks(history, request, ACCESS_ATOMIC);
         if (!meets || is_own(history, probe)) return true;
-        if (!request->region->array || request->run_count < MANY_RUNS) return false;
+        if (!request->region->array || probe->run_count < MANY_RUNS) return false;
         find_owners(history, warp->block);
     }
     Access access = {.thread = warp->first_thread - warp->block->first_thread,
                      .manner = probe->access.manner};
-    return owners_claim(history->owners, access, probe->offset, request->runs, request->run_count);
+    return owners_claim(history->owners, access, probe->offset, probe->runs, probe->run_count);
 }
 
 void history_add(History *history, const Probe *probe, KeptRuns *kept) {
@@ -287,7 +288,7 @@ void history_add(History *history, const Probe *probe, KeptRuns *kept) {
     } else if (request->region->allocation) {
         history_mark(history, request); // for the footprint
     }
-    shadow_check(history_shadow(history, probe), probe, request->runs, request->run_count);
+    shadow_check(history_shadow(history, probe), probe, probe->runs, probe->run_count);
 }
 
 // ---- The histories of several workers

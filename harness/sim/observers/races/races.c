@@ -193,7 +193,7 @@ static void check_signals(History *history, Probe probe, WarpOrder *order) {
     bool writes = request->site->kind != ACCESS_READ, together = lanes_go_together(request),
          receives = !writes || (request->site->kind == ACCESS_ATOMIC && in->mode != MODE_MBARRIER);
     Run runs[WARP_SIZE], *run = runs;
-    probe.first_run = runs;
+    probe.runs = runs;
     for (Lanes left = request->shape->lanes, lanes; left; left &= ~lanes) {
         int lane = first_lane(left);
         lanes = together ? left : lane_bit(lane);
@@ -226,9 +226,10 @@ __attribute__((noinline)) static void check(Races *races, History *history,
                                             const Request *request) {
     WarpOrder *order = order_of(races, request->warp);
     SiteRaces *site = &races->sites[request->site->number];
-    Access access = {races->order.now, .manner = site->access.manner};
-    Probe probe = {order, access, request->offset, request->runs, request, on_race};
-    if (access.strength != PLAIN && (order->lanes_differ || races->order.mailboxes))
+    Probe probe = {order, .offset = request->offset, request_runs(request), request, on_race, request_run_count(request)};
+    probe.access.time = races->order.now;
+    probe.access.manner = site->access.manner;
+    if (site->access.strength != PLAIN && (order->lanes_differ || races->order.mailboxes))
         check_signals(history, probe, order);
     else
         history_add(history, &probe, &site->kept);

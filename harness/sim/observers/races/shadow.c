@@ -140,7 +140,7 @@ static inline void remember(Cell *cell, const Access *now, int level, const Warp
 // What the element at `offset` holds as this run stores to it.
 static const uint8_t *value_before(const Visit *visit, size_t offset) {
     const Probe *probe = visit->probe;
-    for (const Run *run = visit->run; run-- != probe->first_run;) {
+    for (const Run *run = visit->run; run-- != probe->runs;) {
         size_t within = offset - probe->offset - (size_t)run->delta;
         if (within < run->size)
             return probe->request->data + ((size_t)run->lane << probe->access.shift) + within;

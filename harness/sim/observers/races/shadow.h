@@ -44,9 +44,10 @@ typedef struct {
     const WarpOrder *warp;
     Access access;        // with no thread
     size_t offset;        // to which each run's delta is added
-    const Run *first_run; // those before a run count as stored already
+    const Run *runs; // those before a run count as stored already
     const Request *request;
     void (*on_race)(const Race *race, const Request *request);
+    uint32_t run_count;
 } Probe;
 
 typedef struct Shadow Shadow;
