@@ -21,8 +21,8 @@ static inline void transfer_load(Request *request, uint8_t *registers) {
 void mark_stored(const Request *request) {
     uint64_t *words = (uint64_t *)request->region->written;
     bool has_company = request->warp->worker->member && request->region->allocation;
-    if (!words ||
-        ((!request->shape->has_runs || request->shape->run_count > OCTET) && is_amid_written(request->region->written, request)))
+    if (!words || ((!request->shape->has_runs || request->shape->run_count > OCTET) &&
+                   is_amid_written(request->region->written, request)))
         return;
     FOR_EACH_MASK(mask, request) {
         if (!has_company || mask->bits == UINT64_MAX)
@@ -130,7 +130,8 @@ static void access_space(Warp *warp, const Site *site, Space space, const uint64
     if (space == SPACE_GLOBAL || space == SPACE_SHARED || space == SPACE_CONST) {
         uint64_t newest = warp->worker->shapes.versions;
         cache->shape = shape_of(&warp->worker->shapes, cache->shape, addresses, lanes, site->width);
-        // Runs make a load quicker too, so one that is not new gets them. Only then is it relied on.
+        // Runs make a load quicker too, so one that is not new gets them. Only then is it relied
+        // on.
         if (cache->shape->version <= newest && cache->shape->is_compact) with_runs(cache->shape);
         cache->shape_version = cache->shape->has_runs ? cache->shape->version : 0;
         if (cache->shape->is_compact && locate(warp, site, space, first, &cache->region) &&

@@ -2,6 +2,7 @@
 #ifndef SIM_ENGINE_LANE_DATA_H
 #define SIM_ENGINE_LANE_DATA_H
 
+#include "sim/engine/rows.h"
 #include "sim/engine/worker.h"
 
 // What each lane loads or stores, `width` bytes after `width` bytes.
@@ -13,10 +14,19 @@ static inline bool fills_register(const Instruction *in, const Operand *operand)
     return in->vector == 1 && type_bits(in->type) == (operand->wide ? 64U : 32U);
 }
 
+static inline bool are_four_words(const Instruction *in, const Operand *operands) {
+    return in->vector == 4 && type_bits(in->type) == 32 &&
+           !(operands[0].wide | operands[1].wide | operands[2].wide | operands[3].wide);
+}
+
 static inline const uint8_t *data_to_store(const Instruction *in, const uint8_t *registers,
                                            LaneData *data) {
     if (fills_register(in, &in->sources[0])) return registers + in->sources[0].slot;
     size_t element = type_bits(in->type) / 8, count = in->vector;
+    if (are_four_words(in, in->sources)) {
+        join_rows((uint32_t *)data->bytes, registers, in->sources);
+        return data->bytes;
+    }
     for (size_t k = 0; k < count; k++) {
         const Operand *source = &in->sources[k];
         if (element == 4 && !source->wide)
@@ -26,6 +36,10 @@ static inline const uint8_t *data_to_store(const Instruction *in, const uint8_t 
         else if (element == 1 && count == 1 && !source->wide)
             FOR_EACH_LANE(lane)
                 data->bytes[lane] = (uint8_t)((const uint32_t *)(registers + source->slot))[lane];
+        else if (element == 2 && count == 1 && !source->wide)
+            FOR_EACH_LANE(lane)
+                ((uint16_t *)data->bytes)[lane] =
+                    (uint16_t)((const uint32_t *)(registers + source->slot))[lane];
         else
             FOR_EACH_LANE(lane)
                 store_bits(data->bytes + ((size_t)lane * count + k) * element, element,
@@ -37,6 +51,11 @@ static inline const uint8_t *data_to_store(const Instruction *in, const uint8_t 
 // `width` is a constant wherever this is used.
 __attribute__((always_inline)) static inline void
 scatter_lanes(uint8_t *restrict memory, const uint8_t *data, const Shape *shape, size_t width) {
+    if (shape->lanes == ALL_LANES) {
+        UNROLLED for (size_t lane = 0; lane < WARP_SIZE; lane++)
+            memcpy(memory + shape->deltas[lane], data + lane * width, width);
+        return;
+    }
     for (Lanes rest = shape->lanes; rest; rest &= rest - 1) {
         size_t lane = (size_t)__builtin_ctz(rest);
         memcpy(memory + shape->deltas[lane], data + lane * width, width);
@@ -46,6 +65,12 @@ scatter_lanes(uint8_t *restrict memory, const uint8_t *data, const Shape *shape,
 static inline void scatter(uint8_t *memory, const uint8_t *data, const Shape *shape) {
     if (shape->run_count > OCTET && shape->width == 4) {
         scatter_lanes(memory, data, shape, 4);
+    } else if (shape->run_count > OCTET && shape->width == 16) {
+        scatter_lanes(memory, data, shape, 16);
+    } else if (shape->run_count > OCTET && shape->width == 8) {
+        scatter_lanes(memory, data, shape, 8);
+    } else if (shape->run_count > OCTET && shape->width == 2) {
+        scatter_lanes(memory, data, shape, 2);
     } else if (shape->run_count > OCTET && shape->width == 1) {
         scatter_lanes(memory, data, shape, 1);
     } else if (shape->runs->size == WARP_SIZE * 4 && shape->run_count == 1) {
@@ -95,11 +120,26 @@ static inline void deliver_wide(Type type, void *slot, const uint8_t *memory, co
     set_lanes_64(slot, values, shape->lanes);
 }
 
+static inline void deliver_four_words(const Operand *results, uint8_t *registers,
+                                      const uint8_t *memory, const int64_t *deltas, Lanes lanes) {
+    alignas(64) uint32_t spare[4][WARP_SIZE];
+    uint32_t *values[4];
+    UNROLLED for (size_t k = 0; k < 4; k++) values[k] =
+        lanes == ALL_LANES ? (uint32_t *)(registers + results[k].slot) : spare[k];
+    gather_rows_of_4(values, memory, deltas);
+    for (size_t k = 0; k < 4 && lanes != ALL_LANES; k++)
+        set_lanes_32(registers + results[k].slot, spare[k], lanes);
+}
+
 // Each lane takes its elements from `memory` plus its delta.
 static inline void deliver(const Instruction *in, uint8_t *registers, const uint8_t *memory,
                            const Shape *shape) {
     Lanes lanes = shape->lanes;
     size_t element = type_bits(in->type) / 8;
+    if (are_four_words(in, in->results)) {
+        deliver_four_words(in->results, registers, memory, shape->deltas, lanes);
+        return;
+    }
     for (size_t k = 0; k < in->vector; k++, memory += element) {
         const Operand *result = &in->results[k];
         alignas(64) uint32_t spare[WARP_SIZE];

@@ -6,6 +6,8 @@
 
 #include "sim/ptx/ptx.h"
 
+#define UNROLLED _Pragma("GCC unroll 8")
+
 // One lane at a time, for the general case.
 static inline uint64_t read_lane(const uint8_t *registers, const Operand *operand, int lane) {
     const uint8_t *slot = registers + operand->slot;

@@ -23,11 +23,11 @@ typedef struct {
     uint32_t width;
     uint64_t version; // two shapes with the same are alike, so observers can keep what follows
     int64_t lowest;
-    size_t span;               // from the lowest byte to just past the highest
-    bool is_compact;           // aligned and within 1 GiB; only then can it have runs
-    bool has_runs; // and a bitmap if it deserves one; many a scattered load needs neither
-    bool is_by_lane;           // each of the 32 is a run of its own
-    bool has_bitmap, overlaps; // if it has, whether two lanes share a byte
+    size_t span;     // from the lowest byte to just past the highest
+    bool is_compact; // aligned and within 1 GiB; only then can it have runs
+    bool has_runs;   // and a bitmap if it deserves one; many a scattered load needs neither
+    bool is_by_lane; // each of the 32 is a run of its own
+    bool has_bitmap, overlaps;         // if it has, whether two lanes share a byte
     uint8_t octets[WARP_SIZE / OCTET]; // an Arrangement for each eight lanes
     uint32_t run_count, distinct_count;
     Lanes starts, distinct_starts;         // the first lane of each
@@ -87,9 +87,9 @@ typedef struct {
     const Shape *shape;
     uint64_t address; // of the first active lane, as a GPU has it
     // The rest is for on_transfer.
-    size_t offset;   // of the first active lane, within the region's bytes
-    size_t ahead;    // where a later request of this site may go, as `offset`; 0 if it is not far
-    Lanes refused;       // whose compare-and-swap wrote nothing
+    size_t offset; // of the first active lane, within the region's bytes
+    size_t ahead;  // where a later request of this site may go, as `offset`; 0 if it is not far
+    Lanes refused; // whose compare-and-swap wrote nothing
     Lanes within_phase;  // whose atomic, if this is a barrier's count, did not end its phase
     const uint8_t *data; // what a store's lanes are about to write, from lane 0 on
     ByteMasks *masks;    // for FOR_EACH_MASK
@@ -166,7 +166,8 @@ static inline bool is_amid_written(const uint8_t *written, const Request *reques
     size_t start = request->offset + (size_t)shape->lowest;
     const uint64_t *word = (const uint64_t *)written + start / 64,
                    *last = (const uint64_t *)written + (start + shape->span - 1) / 64;
-    if (shape->span > (size_t)(shape->has_runs ? shape->run_count : WARP_SIZE) * 256 || ~*word) return false;
+    if (shape->span > (size_t)(shape->has_runs ? shape->run_count : WARP_SIZE) * 256 || ~*word)
+        return false;
     uint64_t all = UINT64_MAX;
     for (; word <= last; word++) all &= *word;
     return !~all;

@@ -91,7 +91,8 @@ static void draw_bitmap(Shape *restrict shape) {
     }
     uint64_t count = (shape->span + 63) / 64, bytes = 0;
     memset(shape->bitmap, 0, sizeof shape->bitmap);
-    if (count > FEW_WORDS) FOR_EACH_LANE(lane) shape->bitmap[words[lane]] |= bits[lane];
+    if (count > FEW_WORDS)
+        FOR_EACH_LANE(lane) shape->bitmap[words[lane]] |= bits[lane];
     for (uint64_t word = 0; word < count && count <= FEW_WORDS; word++) {
         uint64_t all = 0;
         FOR_EACH_LANE(lane) all |= bits[lane] & -(uint64_t)(words[lane] == word);

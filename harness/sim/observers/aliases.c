@@ -48,7 +48,8 @@ static void on_transfer(void *state, const Request *request) {
     uint8_t name = request->region->array ? request->region->array->extern_bit : 0;
     if (!name || site->kind == ACCESS_ATOMIC) return;
     WordOwner *owners = aliases->owners + request->warp->block->slot * aliases->words;
-    for (const Run *run = request_runs(request), *end = run + request_run_count(request); run < end; run++) {
+    for (const Run *run = request_runs(request), *end = run + request_run_count(request); run < end;
+         run++) {
         size_t start = request->offset + (size_t)run->delta;
         for (size_t at = start; at < start + run->size; at += WORD_BYTES) {
             WordOwner *owner = &owners[at / WORD_BYTES];

@@ -41,6 +41,7 @@ typedef struct {
 
 typedef struct {
     CopiedWord *words;
+    uint32_t *landed; // of each word; it is kept apart, since every access looks at it
     uint32_t settled; // what landed up to this time lies before a barrier of the whole block
     WarpCopies warps[MAX_WARPS];
 } BlockCopies;
@@ -72,6 +73,7 @@ static void release(void *state) {
     LIST_EACH(block, copies->blocks) {
         for (size_t w = 0; w < MAX_WARPS; w++) free((*block)->warps[w].copies.items);
         free((*block)->words);
+        free((*block)->landed);
         free(*block);
     }
     free(copies->blocks.items);
@@ -90,9 +92,10 @@ static void on_block_start(void *state, Block *block) {
     if (block->slot == copies->blocks.count) {
         LIST_PUSH(copies->blocks, (BlockCopies *)alloc_zeroed(1, sizeof(BlockCopies)));
         LIST_LAST(copies->blocks)->words = alloc_zeroed(words, sizeof(CopiedWord));
+        LIST_LAST(copies->blocks)->landed = alloc_zeroed(words, sizeof(uint32_t));
     }
     BlockCopies *own = of_block(copies, block);
-    memset(own->words, 0, words * sizeof(CopiedWord));
+    memset(own->landed, 0, words * sizeof(uint32_t));
     for (size_t w = 0; w < MAX_WARPS; w++) {
         own->warps[w] = (WarpCopies){.copies = own->warps[w].copies};
         own->warps[w].copies.count = 0;
@@ -107,8 +110,8 @@ static void on_barrier(void *state, const Opening *opening) {
 static void land(Copies *copies, BlockCopies *block, WarpCopies *warp, Copy *copy, Lanes lanes,
                  uint32_t time) {
     FOR_ACTIVE_LANES(lane, lanes) {
-        CopiedWord *first = &block->words[copy->offsets[lane] / WORD_BYTES];
-        for (uint32_t i = 0; i < copy->site->width / WORD_BYTES; i++) first[i].landed = time;
+        uint32_t *first = &block->landed[copy->offsets[lane] / WORD_BYTES];
+        for (uint32_t i = 0; i < copy->site->width / WORD_BYTES; i++) first[i] = time;
     }
     if (warp->products > copy->products)
         copies->amounts[copy->site->step] += (uint64_t)lane_count(lanes) * copy->site->width;
@@ -235,15 +238,32 @@ static void report_early(const BlockCopies *block, const Request *request, int l
     finding_label(finding, verb_of(request->site->kind), "starts the copy");
 }
 
+// Whether a copy has come to any of a lane's words since the last barrier.
+static inline bool is_unsettled(const BlockCopies *block, const Request *request, int lane) {
+    size_t first = lane_offset(request, lane) / WORD_BYTES;
+    const uint32_t *landed = block->landed + first;
+    if (request->site->width == MAX_WIDTH)
+        return MAX(MAX(landed[0], landed[1]), MAX(landed[2], landed[3])) > block->settled;
+    return MAX(landed[0], landed[request->site->width > WORD_BYTES]) > block->settled;
+}
+
 static void check_access(const BlockCopies *block, const Request *request) {
     size_t width = request->site->width;
-    FOR_ACTIVE_LANES(lane, request->shape->lanes) {
+    Lanes unsettled = 0;
+    FOR_EACH_LANE(lane) unsettled |= (Lanes)is_unsettled(block, request, lane) << lane;
+    FOR_ACTIVE_LANES(lane, unsettled & request->shape->lanes) {
         size_t offset = lane_offset(request, lane);
+        CopiedWord before = {0};
         for (size_t at = offset; at < offset + width; at += WORD_BYTES) {
             CopiedWord word = block->words[at / WORD_BYTES];
+            word.landed = block->landed[at / WORD_BYTES];
             if (word.landed <= block->settled) continue;
+            bool is_own = word.thread == request->warp->first_thread + (uint32_t)lane,
+                 is_like_last = word.thread == before.thread && word.landed == before.landed;
+            before = word;
             if (word.landed != PENDING &&
-                is_ordered_before(request->warp, lane, word.thread, word.landed))
+                (is_own || is_like_last ||
+                 is_ordered_before(request->warp, lane, word.thread, word.landed)))
                 continue;
             if (request->data && memcmp(request->data + (size_t)lane * width,
                                         request->region->bytes + offset, width) == 0)
@@ -259,10 +279,13 @@ static void start_copy(BlockCopies *block, WarpCopies *warp, const Request *requ
     memcpy(copy.groups, warp->open_group, sizeof copy.groups);
     FOR_ACTIVE_LANES(lane, copy.pending) {
         copy.offsets[lane] = (uint32_t)lane_offset(request, lane);
-        for (uint32_t i = 0; i < copy.site->width / WORD_BYTES; i++)
-            block->words[copy.offsets[lane] / WORD_BYTES + i] =
+        size_t first = copy.offsets[lane] / WORD_BYTES;
+        for (size_t word = first; word < first + copy.site->width / WORD_BYTES; word++) {
+            block->landed[word] = PENDING;
+            block->words[word] =
                 (CopiedWord){PENDING, copy.site->number,
                              request->warp->first_thread + (uint32_t)lane, copy.groups[lane]};
+        }
     }
     LIST_PUSH(warp->copies, copy);
 }

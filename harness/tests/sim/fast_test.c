@@ -40,7 +40,7 @@ static Instruction instruction_for(const FastForm *form, const char *mnemonic) {
     Instruction in = {.mnemonic = mnemonic, .result_count = 1};
     decode_mnemonic(&in);
     in.results[0] = (Operand){.value = 1, .slot = SLOT, .wide = form->result_bytes == 8};
-    for (uint8_t k = 0; !has_fitting_operands(&in) && k < 3; k++)
+    for (uint8_t k = 0; !has_fitting_operands(&in) && k < 4; k++)
         in.sources[in.source_count++] =
             (Operand){.value = 2U + k, .slot = (2U + k) * SLOT, .wide = form->source_bytes[k] == 8};
     return in;
@@ -61,7 +61,7 @@ static void compare_handlers(const FastForm *form, const char *mnemonic) {
                  .c = in.sources[2].slot};
     bool agree = fast_handler(&in) == form->run;
     for (uint64_t seed = 1, round = 0; round < ROUNDS; round++) {
-        alignas(64) uint8_t fast[5 * SLOT] = {0}, general[5 * SLOT];
+        alignas(64) uint8_t fast[6 * SLOT] = {0}, general[6 * SLOT];
         for (int k = 0; k < in.source_count; k++) {
             uint64_t kept = type_of_source(&in, k) == TYPE_PRED ? 1 : UINT64_MAX;
             FOR_EACH_LANE(lane) write_lane(fast, &in.sources[k], lane, awkward_value(&seed) & kept);

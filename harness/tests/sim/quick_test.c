@@ -210,3 +210,28 @@ TEST(a_warps_shuffle_or_vote_is_that_of_each_lane) {
     }
     CU_ASSERT_EQUAL(wrong, 0);
 }
+
+TEST(a_product_of_halves_is_the_general_one) {
+    int wrong = 0, served = 0;
+    seed = 0;
+    for (int trial = 0; trial < TRIALS / 20; trial++) {
+        Type type = trial % 2 ? TYPE_F16 : TYPE_BF16;
+        Product product = {16, 8, 8 << below(2), TYPE_F32, type, type, .c = TYPE_F32};
+        Instruction in = {.opcode = OP_PRODUCT, .type = TYPE_F32, .product = &product};
+        uint32_t factors = (uint32_t)product.k / 8 * 3, kept = below(4) ? 0xBFFFBFFF : ALL_LANES;
+        alignas(64) uint32_t quick[10][WARP_SIZE] = {0}, general[10][WARP_SIZE];
+        for (uint32_t k = 0; k < factors + 4; k++) {
+            in.sources[k].slot = k * SLOT;
+            FOR_EACH_LANE(lane)
+                quick[k][lane] = below(ALL_LANES) & (below(300) ? 0xBFFFBFFF : kept);
+        }
+        memcpy(in.results, in.sources + factors, 4 * sizeof(Operand));
+        memcpy(general, quick, sizeof quick);
+        if (!multiply_halves(&in, (uint8_t *)quick)) continue;
+        served++;
+        move_fragments(&(Step){.in = &in}, (uint8_t *)general);
+        wrong += memcmp(quick, general, sizeof quick) != 0;
+    }
+    CU_ASSERT_EQUAL(wrong, 0);
+    CU_ASSERT(served > TRIALS / 40);
+}

@@ -98,7 +98,8 @@ static void access_at_random(Trial *trial, uint32_t w) {
     Access access = {trial->launch.now, .shift = (uint32_t)__builtin_ctz(shape->width),
                      .kind = site.kind, .strength = site.kind == ACCESS_ATOMIC ? STRONG : PLAIN};
     history_add(trial->history,
-                &(Probe){warp, access, request.offset, request_runs(&request), &request, note_race, request_run_count(&request)},
+                &(Probe){warp, access, request.offset, request_runs(&request), &request, note_race,
+                         request_run_count(&request)},
                 &(KeptRuns){0});
 
     FOR_ACTIVE_LANES(lane, shape->lanes) {

@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdalign.h>
+#include <stdlib.h>
 
 #include "sim/engine/code.h"
 #include "sim/engine/instructions/arithmetic.h"
@@ -21,8 +22,31 @@ typedef int32_t s32;
 typedef int64_t s64;
 __extension__ typedef unsigned __int128 u128;
 
+#define LESSER(a, b) (isnan(b) || (a) < (b) || ((a) == (b) && signbit(a)) ? (a) : (b))
+#define GREATER(a, b) (isnan(b) || (a) > (b) || ((a) == (b) && !signbit(a)) ? (a) : (b))
+
 static inline float lesser(float a, float b) {
-    return isnan(b) || a < b || (a == b && signbit(a)) ? a : b;
+    return LESSER(a, b);
+}
+
+// A CPU divides whole vectors only of reals. A double is precise enough for 32 bits.
+static inline u32 quotient(u32 a, u32 b) {
+    return (u32)((double)a / MAX(b, 1));
+}
+
+static inline u32 signed_quotient(s32 a, s32 b) {
+    return b == -1 ? -(u32)a : (u32)(s32)((double)a / ((u32)b + 1 > 1 ? b : 1));
+}
+
+static inline u32 reversed(u32 a) {
+    a = (a & 0x55555555) << 1 | (a >> 1 & 0x55555555);
+    a = (a & 0x33333333) << 2 | (a >> 2 & 0x33333333);
+    return __builtin_bswap32((a & 0x0F0F0F0F) << 4 | (a >> 4 & 0x0F0F0F0F));
+}
+
+static inline u32 chosen_byte(u32 a, u32 b, u32 choice) {
+    u32 byte = (choice & 4 ? b : a) >> 8 * (choice & 3) & 0xFF;
+    return choice & 8 ? (byte >> 7) * 0xFF : byte;
 }
 
 static inline s32 truncated(float a) {
@@ -61,17 +85,22 @@ __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
                                        : float_bits(near));
 }
 
+#define OVER_BYTES(term) (u32)(term(0) + term(8) + term(16) + term(24))
+#define DISTANCE(at) abs((s32)(a >> (at)&0xFF) - (s32)(b >> (at)&0xFF))
+#define PRODUCT(at) ((int8_t)(a >> (at)) * (int8_t)(b >> (at)))
 #define FTZ(operator) flushed_bits((double)flushed(a) operator flushed(b))
 #define HALF(operator, a, b) nearest_half(float_bits(half_as_float(a) operator half_as_float(b)))
 #define HALVES(operator) HALF(operator, a, b) | HALF(operator, a>> 16, b >> 16) << 16
 
 // X(mnemonic, handler, bits of the result, types of the sources a, b and c, expression)
+// A fourth source, d, has 32 bits.
 // clang-format off
 #define FAST_ARITHMETIC(X)                                                                         \
     X("mov.b32 mov.u32 mov.s32 mov.f32 mov.pred mov.b16 mov.u16 cvt.u16.u32", mov_32, 32, u32, u32, u32, a)           \
     X("mov.b64 mov.u64 mov.s64 mov.f64 cvta.to.global.u64 cvta.global.u64", mov_64, 64, u64, u64, u64, a) \
     X("add.s32 add.u32 add.s16 add.u16", add_32, 32, u32, u32, u32, a + b)                                 \
     X("add.s64 add.u64", add_64, 64, u64, u64, u64, a + b)                                         \
+    X("add.u64", add_to_shared_address, 64, u32, u64, u64, a + b) \
     X("sub.s32 sub.u32 sub.s16 sub.u16", sub_32, 32, u32, u32, u32, a - b)                                         \
     X("sub.s64 sub.u64", sub_64, 64, u64, u64, u64, a - b)                                         \
     X("neg.s32 neg.s16", neg_32, 32, u32, u32, u32, -a)                                                    \
@@ -83,10 +112,10 @@ __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
     X("mul.wide.u32", mul_wide_u32, 64, u32, u32, u32, (u64)a * b)                                 \
     X("mad.lo.s32 mad.lo.u32 mad.lo.s16", mad_32, 32, u32, u32, u32, a * b + c)                               \
     X("mad.lo.s64 mad.lo.u64", mad_64, 64, u64, u64, u64, a * b + c)                               \
-    X("div.u32", div_u32, 32, u32, u32, u32, b ? a / b : UINT32_MAX)                               \
-    X("rem.u32", rem_u32, 32, u32, u32, u32, b ? a % b : UINT32_MAX)                               \
-    X("div.s32", div_s32, 32, s32, s32, s32, b ? (s64)a / b : -1)                                  \
-    X("rem.s32", rem_s32, 32, s32, s32, s32, b ? (s64)a % b : -1)                                  \
+    X("div.u32", div_u32, 32, u32, u32, u32, b ? quotient(a, b) : UINT32_MAX) \
+    X("rem.u32", rem_u32, 32, u32, u32, u32, b ? a - quotient(a, b) * b : UINT32_MAX) \
+    X("div.s32", div_s32, 32, s32, s32, s32, b ? signed_quotient(a, b) : UINT32_MAX) \
+    X("rem.s32", rem_s32, 32, s32, s32, s32, b ? (u32)a - signed_quotient(a, b) * (u32)b : UINT32_MAX) \
     X("min.s32", min_s32, 32, s32, s32, s32, MIN(a, b))                                            \
     X("max.s32", max_s32, 32, s32, s32, s32, MAX(a, b))                                            \
     X("min.u32", min_u32, 32, u32, u32, u32, MIN(a, b))                                            \
@@ -154,6 +183,19 @@ __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
     X("shf.r.wrap.b32", funnel_right, 32, u32, u32, u32, ((u64)b << 32 | a) >> (c & 31))           \
     X("bfe.u32", field_u32, 32, u32, u32, u32, low_bits((u64)a >> MIN(b & 0xFF, 32), c & 0xFF))    \
     X("clz.b32", clz_32, 32, u32, u32, u32, a ? __builtin_clz(a) : 32)                             \
+    X("bfind.shiftamt.u32", leading_zeros, 32, u32, u32, u32, a ? __builtin_clz(a) : -1) \
+    X("brev.b32", reverse_32, 32, u32, u32, u32, reversed(a)) \
+    X("bfi.b32", insert_field, 32, u32, u32, u32, b ^ ((b ^ a << (c & 31)) & (u32)(low_bits(UINT32_MAX, d & 0xFF) << MIN(c & 0xFF, 32)))) \
+    X("prmt.b32", permute_32, 32, u32, u32, u32, chosen_byte(a, b, c) | chosen_byte(a, b, c >> 4) << 8 | chosen_byte(a, b, c >> 8) << 16 | chosen_byte(a, b, c >> 12) << 24) \
+    X("vabsdiff4.u32.u32.u32.add", byte_distances, 32, u32, u32, u32, c + OVER_BYTES(DISTANCE)) \
+    X("dp4a.s32.s32", byte_products, 32, u32, u32, u32, c + OVER_BYTES(PRODUCT)) \
+    X("mul.wide.s16", mul_wide_s16, 32, u32, u32, u32, (int16_t)a * (int16_t)b) \
+    X("shr.s16", shr_s16, 32, u32, u32, u32, (int16_t)a >> MIN(b, 31)) \
+    X("min.u16", min_u16, 32, u32, u32, u32, MIN(a & UINT16_MAX, b & UINT16_MAX)) \
+    X("max.u16", max_u16, 32, u32, u32, u32, MAX(a & UINT16_MAX, b & UINT16_MAX)) \
+    X("mul.hi.s64", mul_high_s64, 64, s64, s64, s64, (u128)a * (u128)b >> 64) \
+    X("min.f64", min_f64, 64, double, double, double, double_bits(LESSER(a, b))) \
+    X("max.f64", max_f64, 64, double, double, double, double_bits(GREATER(a, b))) \
     X("cvt.s32.s16", widen_s16, 32, u32, u32, u32, (int16_t)a)                                     \
     X("cvt.s32.s8 cvt.s16.s8", widen_s8, 32, u32, u32, u32, (int8_t)a)                             \
     X("cvt.u32.u8 cvt.u16.u8", widen_u8, 32, u32, u32, u32, a & UINT8_MAX)                         \
@@ -240,13 +282,15 @@ static inline Lanes nan_lanes_64(const u64 *results) {
         u##bits *results = lanes == ALL_LANES ? (u##bits *)(registers + step->d) : spare;          \
         const void *as = registers + step->a, *bs = registers + step->b,                           \
                    *cs = registers + step->c;                                                      \
+        const u32 *ds = (const u32 *)(registers + step->in->sources[3].slot);                      \
         u32 holds = step->in->comparison;                                                          \
         LANES_ARE_INDEPENDENT FOR_EACH_LANE(lane) {                                                \
             A a = ((const A *)as)[lane];                                                           \
             B b = ((const B *)bs)[lane];                                                           \
             C c = ((const C *)cs)[lane];                                                           \
+            u32 d = ds[lane];                                                                      \
             results[lane] = (u##bits)(expression);                                                 \
-            (void)b, (void)c, (void)holds, (void)warp;                                             \
+            (void)b, (void)c, (void)d, (void)holds, (void)warp;                                    \
         }                                                                                          \
         if (lanes != ALL_LANES) set_lanes_##bits(registers + step->d, spare, lanes);               \
         Lanes nans =                                                                               \
@@ -304,7 +348,7 @@ static Handler *halves_handler(const Instruction *in) {
 }
 
 #define DESCRIBE_HANDLER(mnemonics, name, bits, A, B, C, expression)                               \
-    {mnemonics, name, (bits) / 8, {sizeof(A), sizeof(B), sizeof(C)}},
+    {mnemonics, name, (bits) / 8, {sizeof(A), sizeof(B), sizeof(C), 4}},
 const FastForm fast_arithmetic[] = {
     FAST_ARITHMETIC(DESCRIBE_HANDLER){"fma.rm.f32", fma_down_f32, 4, {4, 4, 4}}, {0}};
 const FastForm fast_comparisons[] = {FAST_COMPARISONS(DESCRIBE_HANDLER){0}};
@@ -322,7 +366,7 @@ static bool operands_fit(const FastForm *form, const Instruction *in) {
                in->results[0].wide == (form->result_bytes == 8);
     for (int k = 0; fit && k < in->source_count; k++)
         fit =
-            k < 3 && !in->sources[k].negated && in->sources[k].wide == (form->source_bytes[k] == 8);
+            k < 4 && !in->sources[k].negated && in->sources[k].wide == (form->source_bytes[k] == 8);
     return fit && (in->opcode != OP_MOV || in->source_count == 1);
 }
 
@@ -333,7 +377,7 @@ Handler *fast_handler(const Instruction *in) {
     const char *word = compares ? strchr(in->mnemonic + strlen("setp."), '.') : NULL;
     word = word ? word + 1 : in->mnemonic;
     for (const FastForm *form = compares ? fast_comparisons : fast_arithmetic; form->run; form++) {
-        if (lists(form->mnemonics, word)) return operands_fit(form, in) ? form->run : NULL;
+        if (operands_fit(form, in) && lists(form->mnemonics, word)) return form->run;
     }
     return NULL;
 }

@@ -1,6 +1,7 @@
 // Runs any instruction that stays within a warp's registers, one lane at a time. This is the
 // reference; fast.c has quicker forms of the common cases, and tests hold the two equal.
 #include <fenv.h>
+#include <float.h>
 #include <math.h>
 
 #include "sim/engine/instructions/arithmetic.h"
@@ -94,9 +95,27 @@ static bool makes_nan(const Instruction *in, const uint8_t *registers, int lane)
     return has_extreme || in->sources[0].slot == in->sources[1].slot;
 }
 
+// Rules out most lanes at once, since a NaN that is there already mostly spreads to all.
+static Lanes may_make_nans(const Instruction *in, const uint8_t *registers) {
+    if (in->source_type != TYPE_F32 || in->sources[0].wide) return ALL_LANES;
+    Lanes nans = 0, extremes = 0;
+    for (int k = 0; k < in->source_count; k++) {
+        if (in->sources[k].slot == in->results[0].slot) continue;
+        FOR_EACH_LANE(lane) {
+            float source = as_float(((const uint32_t *)(registers + in->sources[k].slot))[lane]);
+            nans |= -(uint32_t)(isnan(source) != 0) & bit_of_lane[lane];
+            extremes |= -(uint32_t)((fabsf(source) < FLT_MIN) | (fabsf(source) > FLT_MAX)) &
+                        bit_of_lane[lane];
+        }
+    }
+    bool needs_none = in->source_count == 1 || in->sources[0].slot == in->sources[1].slot;
+    return ~nans & (needs_none ? ALL_LANES : extremes);
+}
+
 void announce_nans(const Step *step, const uint8_t *registers, Lanes lanes, Warp *warp) {
     if (!warp || !is_floating(step->in->type) || step->in->opcode == OP_SETP) return;
     Lanes made = 0;
+    lanes &= may_make_nans(step->in, registers);
     FOR_ACTIVE_LANES(lane, lanes) made |= (Lanes)makes_nan(step->in, registers, lane) << lane;
     if (made) NOTIFY(warp->worker, on_odd_value, warp, warp->frame, step, made, ODD_NEW_NAN);
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 
 #include "sim/engine/instructions/arithmetic.h"
-#include "sim/engine/worker.h"
+#include "sim/engine/lane_data.h"
 
 enum { MOST_LINES = 16, LONGEST_LINE = 32, COLUMNS = 8, ROWS_AT_ONCE = 4 };
 
@@ -189,11 +189,11 @@ static void multiply_fourfold(const Instruction *in, const Product *product, uin
 
 // A tile of halves, in one register of each lane.
 static void transpose_tile(uint32_t *tile) {
-    uint16_t before[TILE_LINES][TILE_LINES], after[TILE_LINES][TILE_LINES];
-    memcpy(before, tile, sizeof before);
-    for (int row = 0; row < TILE_LINES; row++)
-        for (int col = 0; col < TILE_LINES; col++) after[row][col] = before[col][row];
-    memcpy(tile, after, sizeof after);
+    TwoRows *rows = (TwoRows *)tile, shifts = {0, 0, 0, 0, 16, 16, 16, 16};
+    transpose_rows(rows); // now each has two columns: of the even rows, and then of the odd
+    UNROLLED for (size_t i = 0; i < 4; i++) rows[i] =
+        (PICK(rows[i], rows[i], 0, 1, 2, 3, 0, 1, 2, 3) >> shifts & UINT16_MAX) |
+        PICK(rows[i], rows[i], 4, 5, 6, 7, 4, 5, 6, 7) >> shifts << 16;
 }
 
 static void transpose(const Instruction *in, uint8_t *registers) {
@@ -205,9 +205,7 @@ static void transpose(const Instruction *in, uint8_t *registers) {
 // Lane 8 t + r has row r of tile t, in four registers. Each tile goes to one register of all lanes.
 static void deal_rows(const Instruction *in, uint8_t *registers) {
     uint32_t rows[WARP_SIZE * LANES_PER_LINE];
-    for (int word = 0; word < LANES_PER_LINE; word++)
-        FOR_EACH_LANE(lane)
-            rows[lane * LANES_PER_LINE + word] = lanes_of(registers, &in->sources[word])[lane];
+    join_rows(rows, registers, in->sources);
     for (size_t tile = 0; tile < in->result_count; tile++) {
         if (in->flags & FLAG_TRANSPOSES) transpose_tile(rows + tile * WARP_SIZE);
         memcpy(lanes_of(registers, &in->results[tile]), rows + tile * WARP_SIZE,
@@ -222,9 +220,9 @@ static void gather_rows(const Instruction *in, uint8_t *registers) {
                WARP_SIZE * sizeof *rows);
         if (in->flags & FLAG_TRANSPOSES) transpose_tile(rows + tile * WARP_SIZE);
     }
-    for (int word = 0; word < LANES_PER_LINE; word++)
-        FOR_EACH_LANE(lane)
-            lanes_of(registers, &in->results[word])[lane] = rows[lane * LANES_PER_LINE + word];
+    int64_t starts[WARP_SIZE];
+    FOR_EACH_LANE(lane) starts[lane] = lane * (int64_t)sizeof(Row);
+    deliver_four_words(in->results, registers, (const uint8_t *)rows, starts, ALL_LANES);
 }
 
 void move_fragments(const Step *step, uint8_t *registers) {
@@ -243,6 +241,7 @@ static void run_on_fragments(const Step *step, uint8_t *registers, Lanes lanes, 
         if ((uint32_t)read_lane(registers, &in->sources[in->source_count - 1], 0) == UNDEFINED_BITS)
             raise_fault(fault_at(FAULT_SUMS_NOT_FILLED, warp, step, 0));
         NOTIFY(warp->worker, on_product, warp, step);
+        if (multiply_halves(in, registers)) return;
     }
     move_fragments(step, registers);
 }

@@ -79,15 +79,24 @@ static void draw_pattern(AccessPattern *pattern, const Request *request) {
     FOR_EACH_LANE(lane) pattern->addresses[lane] = lane_address(request, lane) + shift;
 }
 
-// Up to a word, a load costs what a store does, so one price serves all such sites.
+// All but its shape that a request's price depends on. Up to a word, a load costs what a store
+// does.
+static uint32_t manner_of(const Request *request, uint32_t phase) {
+    const Site *site = request->site;
+    uint32_t width = site->merged.width,
+             kind = site->kind == ACCESS_ATOMIC || width > BANK_BYTES ? site->kind : 0;
+    return (uint32_t)shift_of(site) << 18 | width << 13 | kind << 11 |
+           !!(site->in->flags & FLAG_ROWS) << 10 | phase << 3 | request->region->space;
+}
+
 static Price price_request(Costs *costs, const Request *request, uint32_t phase) {
     const Site *site = request->site;
     const Shape *shape = request->shape;
     Space space = request->region->space;
-    bool is_atomic = site->kind == ACCESS_ATOMIC, is_merged = site->merged.width != site->width,
-         is_plain = !is_atomic && !is_merged && site->width <= BANK_BYTES;
-    uint32_t owner = is_plain ? 0 : site->number + 1, manner = owner << 10 | phase << 3 | space;
-    KnownPrice *known = &costs->known[(shape->version + phase + 29 * owner) % KNOWN_PRICES];
+    bool is_atomic = site->kind == ACCESS_ATOMIC, is_merged = site->merged.width != site->width;
+    uint32_t manner = manner_of(request, phase);
+    KnownPrice *known =
+        &costs->known[(shape->version + (manner * 0x9E3779B1U >> 24)) % KNOWN_PRICES];
     if (known->shape_version == shape->version && known->manner == manner) return known->price;
     Price price = is_merged ? (Price){0} : quick_price(space, shape, request->address, is_atomic);
     if (!price.cost) {

@@ -158,7 +158,8 @@ static bool is_read_again(const History *history, const Request *request) {
 // Whether each of the request's lanes took part in the listed one, at the same address.
 static bool repeats(const Listed *listed, const Request *request) {
     unsigned shift = listed->access.shift;
-    for (const Run *run = request_runs(request), *end = run + request_run_count(request); run < end; run++) {
+    for (const Run *run = request_runs(request), *end = run + request_run_count(request); run < end;
+         run++) {
         uint32_t begun = lane_count(listed->starts & ALL_LANES >> (WARP_SIZE - 1 - run->lane));
         if (!begun) return false;
         const Run *old = &listed->runs[begun - 1];

@@ -226,7 +226,8 @@ __attribute__((noinline)) static void check(Races *races, History *history,
                                             const Request *request) {
     WarpOrder *order = order_of(races, request->warp);
     SiteRaces *site = &races->sites[request->site->number];
-    Probe probe = {order, .offset = request->offset, request_runs(request), request, on_race, request_run_count(request)};
+    Probe probe = {order,   .offset = request->offset, request_runs(request), request,
+                   on_race, request_run_count(request)};
     probe.access.time = races->order.now;
     probe.access.manner = site->access.manner;
     if (site->access.strength != PLAIN && (order->lanes_differ || races->order.mailboxes))

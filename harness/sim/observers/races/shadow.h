@@ -42,8 +42,8 @@ typedef struct {
 // One warp's request, as the detector needs it.
 typedef struct {
     const WarpOrder *warp;
-    Access access;        // with no thread
-    size_t offset;        // to which each run's delta is added
+    Access access;   // with no thread
+    size_t offset;   // to which each run's delta is added
     const Run *runs; // those before a run count as stored already
     const Request *request;
     void (*on_race)(const Race *race, const Request *request);
