@@ -153,6 +153,14 @@ CaseOutcome case_run(Session *session, NumberedCase numbered, int round) {
     return run_case(session, numbered, round, is_derived ? limit : (Sampling){0});
 }
 
+Work work_of_case(const JudgeRequest *request, NumberedCase numbered) {
+    Session sizing = {.request = request, .mode = MODE_SIZING};
+    case_run(&sizing, numbered, 0);
+    Work stated = {sizing.now.tally.bytes, sizing.now.tally.flops};
+    forget_case(&sizing);
+    return stated;
+}
+
 static bool catch_absent_values(Signal signal) {
     Session *session = session_of_check();
     if (session && signal.has_address && is_absent_value(session, signal.address))

@@ -12,6 +12,13 @@ bool session_restart(Session *session); // with a new process of the same runner
 // `round` tells apart runs of one case that must have different inputs.
 CaseOutcome case_run(Session *session, NumberedCase numbered, int round);
 
+typedef struct {
+    double bytes, flops;
+} Work;
+
+// What the check's work() states for a case, which is not run any further.
+Work work_of_case(const JudgeRequest *request, NumberedCase numbered);
+
 // Runs a sample of the case's blocks, with every check that is still sound. The calls' counters are
 // scaled up to the whole case, and are too low only if the tally has `cut_short`.
 CaseOutcome case_probe(Session *session, NumberedCase numbered, Sampling sampling);

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t most_launches;     // in one case
     Shapes probed;
     double blocks_per_volume; // in the technique case
+    double seconds_per_flop;  // likewise; 0 if the check states no arithmetic
     double seconds_on_doubts; // that exact cases took, to settle what probes made likely
 } Progress;
 

@@ -12,8 +12,9 @@
 #include "judge/range/shortfall.h"
 #include "judge/stages.h"
 
-// What the large exact case and the sweep may cost, by seconds_in_full().
+// What each kind of exact case may cost, by seconds_in_full().
 static const double large_case_seconds = 0.4, named_case_seconds = 1.2, sweep_seconds = 0.15;
+static const double thin_case_seconds = 0.4;
 enum { HALVINGS = 3, MOST_SMALLER_TRIES = 3 };
 
 static bool start_runner(Session *session, NumberedCase numbered, StageReport *report) {
@@ -51,11 +52,21 @@ static Case large_shape(const Progress *progress) {
     return case_volume(named) <= volume ? named : shape_of_volume(volume);
 }
 
+// Where the work grows with the square of a size, as in attention, its top is left to the probes.
+static Case thin_shape(const Session *session, NumberedCase thin, const Progress *progress) {
+    if (progress->seconds_per_flop == 0) return thin.shape;
+    double most_flops = thin_case_seconds / progress->seconds_per_flop;
+    while (work_of_case(session->request, thin).flops > most_flops && shrink_shape(&thin.shape))
+        continue;
+    return thin.shape;
+}
+
 // Of the technique case, for the probes.
 static void note_habits(const Session *session, Progress *progress) {
     const Tally *tally = &session->now.tally;
     progress->measures = measures_met(session);
     progress->blocks_per_volume = blocks_per_volume(session);
+    if (tally->flops > 0) progress->seconds_per_flop = seconds_in_full(session) / tally->flops;
     progress->has_value_ranges = tally->has_value_ranges;
     progress->stores_are_final = stores_are_final(session) && tally->host_bytes == 0 &&
                                  tally->compared_bytes > sizeof(double);
@@ -119,6 +130,7 @@ static CaseOutcome run_exact(Session *session, NumberedCase numbered) {
 static CaseOutcome run_derived(Session *session, NumberedCase numbered, Progress *progress) {
     if (numbered.kind == CASE_LARGE && same_sizes(numbered.shape, (Case){0}))
         numbered.shape = large_shape(progress);
+    if (numbered.kind == CASE_THIN) numbered.shape = thin_shape(session, numbered, progress);
     if (numbered.kind == CASE_SWEEP) return run_sweep(session, numbered, progress);
     if (numbered.kind == CASE_PROBE) return run_probe(session, numbered, progress);
     CaseOutcome outcome = run_exact(session, numbered);

@@ -67,10 +67,9 @@ static void stage_skeleton_estimate(Session *session, StageReport *report) {
 
 static void stage_sizing(Session *session, StageReport *report) {
     limit_own_time();
-    session->mode = MODE_SIZING;
-    case_run(session, timed_case(0), 0);
-    report->costs.bytes = session->now.tally.bytes;
-    report->costs.flops = session->now.tally.flops;
+    Work stated = work_of_case(session->request, timed_case(0));
+    report->costs.bytes = stated.bytes;
+    report->costs.flops = stated.flops;
 }
 
 static double side(Case c, int which) {
