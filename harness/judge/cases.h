@@ -22,6 +22,7 @@ Work work_of_case(const JudgeRequest *request, NumberedCase numbered);
 // Runs a sample of the case's blocks, with every check that is still sound. The calls' counters are
 // scaled up to the whole case, and are too low only if the tally has `cut_short`.
 CaseOutcome case_probe(Session *session, NumberedCase numbered, Sampling sampling);
+#define OUTER_BLOCKS ((Sampling){1, 4000000})
 #define QUICK_PROBE ((Sampling){50000, 500000})
 #define COMPARING_PROBE ((Sampling){400000, 1000000})
 #define COUNTING_PROBE ((Sampling){200000, 4000000})

@@ -152,7 +152,7 @@ static bool probes_well(Session *session, NumberedCase real, Sampling sampling) 
 // The smallest of samples tells how many threads there are.
 static bool grid_stays_behind(Session *session, NumberedCase real, Counts small) {
     if (small.of[MOST_BLOCKS] < FEW_BLOCKS) return true;
-    if (!probes_well(session, real, (Sampling){1, COUNTING_PROBE.most})) return false;
+    if (!probes_well(session, real, OUTER_BLOCKS)) return false;
     double growth = case_volume(real.shape) / case_volume(exercise.technique_case);
     double threads = (double)case_profile(session, ANY_FUNCTION).totals.of[THREADS];
     return threads <= growth / 2 * (double)small.of[THREADS];

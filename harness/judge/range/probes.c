@@ -9,8 +9,12 @@ static const double tensor_fmas_per_second = 1e9, launches_per_second = 5000;
 enum { ROUND_GPU = 128 }; // multiprocessors
 enum { MANY_LAUNCHES = 64, MOST_HALVINGS = 4 };
 
+double seconds_for_buffers(double bytes) {
+    return bytes / buffer_bytes_per_second;
+}
+
 double seconds_in_full(const Session *session) {
-    double seconds = session->now.tally.buffer_bytes / buffer_bytes_per_second;
+    double seconds = seconds_for_buffers(session->now.tally.buffer_bytes);
     LIST_EACH(call, session->now.calls) {
         const uint64_t *of = call->result.profile.totals.of;
         uint64_t slow_lanes = of[GLOBAL_ATOMICS] + of[SHARED_ATOMICS] + of[TEXTURE_FETCHES];
@@ -73,6 +77,9 @@ CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) 
     // A float ceiling of n over the grid is one short only where the grid divides 2^24.
     if (progress->asks_about_device && case_volume(probe.shape) == FIRST_INEXACT_FLOAT)
         probe.multiprocessors = ROUND_GPU;
+    // A thin case has run all the steps. Where each is a launch, more of them show nothing new.
+    if (probe.shape.steps > MANY_LAUNCHES && progress->most_launches >= (uint64_t)probe.shape.steps)
+        probe.shape.steps = exercise.technique_case.steps;
     probe.by_element = progress->compares_by_element;
     if (probe.compares_values && progress->stores_are_final && !probe.by_element)
         outcome =

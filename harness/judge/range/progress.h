@@ -29,6 +29,7 @@ double blocks_per_volume(const Session *session);
 // What the simulator would take for all of the case that has just run. The rates behind it are
 // fixed, so that what follows from it is the same on every machine.
 double seconds_in_full(const Session *session);
+double seconds_for_buffers(double bytes); // the part of that which goes to their bytes
 void note_cost(const Session *session, Progress *progress); // of the case that has just passed
 CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress);
 

@@ -54,10 +54,12 @@ static Case large_shape(const Progress *progress) {
 
 // Where the work grows with the square of a size, as in attention, its top is left to the probes.
 static Case thin_shape(const Session *session, NumberedCase thin, const Progress *progress) {
-    if (progress->seconds_per_flop == 0) return thin.shape;
-    double most_flops = thin_case_seconds / progress->seconds_per_flop;
-    while (work_of_case(session->request, thin).flops > most_flops && shrink_shape(&thin.shape))
-        continue;
+    while (progress->seconds_per_flop > 0) {
+        Work stated = work_of_case(session->request, thin);
+        double seconds =
+            stated.flops * progress->seconds_per_flop + seconds_for_buffers(stated.bytes);
+        if (seconds <= thin_case_seconds || !shrink_shape(&thin.shape)) break;
+    }
     return thin.shape;
 }
 

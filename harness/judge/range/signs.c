@@ -16,10 +16,14 @@ static const Sampling wide_sample = {3000000, 6000000};
 static const char gives_up[] = "Smaller cases are right. Does the function give up at this size, "
                                "or does a number in one of its tests overflow?";
 
-static bool passes_as_probe(Session *session, NumberedCase numbered) {
+static bool passes_sampled(Session *session, NumberedCase numbered, Sampling sampling) {
     numbered.compares_values = false;
-    return case_probe(session, numbered, QUICK_PROBE) == CASE_PASSED &&
+    return case_probe(session, numbered, sampling) == CASE_PASSED &&
            session->now.numbered.kind == CASE_PROBE && !session->now.tally.cut_short;
+}
+
+static bool passes_as_probe(Session *session, NumberedCase numbered) {
+    return passes_sampled(session, numbered, QUICK_PROBE);
 }
 
 // Of the case that has just been probed. CASE_TOO_LARGE if it would cost too much.
@@ -69,7 +73,8 @@ static CaseOutcome follow_untouched_end(Session *session, Progress *progress) {
                        blocks_per_volume(session) >= progress->blocks_per_volume;
     while (!has_wrapped && now->tally.buffer_bytes > 2 * SMALLEST_DOUBTED_BYTES) {
         suspect = half;
-        if (!shrink_shape(&half.shape) || !passes_as_probe(session, half) || !now->tally.sampled)
+        if (!shrink_shape(&half.shape) || !passes_sampled(session, half, OUTER_BLOCKS) ||
+            !now->tally.sampled)
             return CASE_PASSED;
         has_wrapped = !now->tally.end_untouched;
     }
