@@ -4,7 +4,8 @@
 
 #include "judge/session.h"
 
-enum { MOST_EXACT_INSTRUCTIONS = 20000000 }; // for one launch of a derived case
+// For one launch of a derived case: below the runner's limit, and above the largest planned case.
+enum { MOST_EXACT_INSTRUCTIONS = 29500000 };
 
 // Returns false, with the reason among the findings, if the runner does not come up.
 bool session_open(Session *session, RunnerCommand command, Mode mode);

@@ -62,5 +62,6 @@ const Exercise exercise = {
          {.n = 257, .inner = 64, .variant = ONE_TOO_LARGE, .note = "one list cannot fit"},
          {.n = 3, .inner = 1 << 19, .note = "long lists"},
          {.n = 1025, .inner = 4096, .note = "12 MiB in all"},
-         {.n = 6, .inner = 8, .variant = FILLS_HEAP, .note = "48 MiB in all, on the simulator"}},
+         {.n = 6, .inner = 8, .variant = FILLS_HEAP, .note = "48 MiB in all, on the simulator"},
+         {.n = 2049, .inner = 8}},
 };

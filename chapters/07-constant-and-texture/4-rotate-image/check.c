@@ -31,16 +31,22 @@ static inline double sample(const float *in, Case c, Sampler how, double x, doub
     return sum;
 }
 
-static void rotate_on_cpu(const float *in, float *out, Case c, double radians, Sampler how) {
-    double cosine = cos(radians), sine = sin(radians);
+typedef struct {
+    double cosine, sine;
+} Turn;
+
+static inline float turned(const float *in, Case c, Turn by, Sampler how, int col, int row) {
     double centre_x = (c.cols - 1) / 2.0, centre_y = (c.rows - 1) / 2.0;
-    for (int row = 0; row < c.rows; row++) {
-        for (int col = 0; col < c.cols; col++) {
-            double x = centre_x + cosine * (col - centre_x) + sine * (row - centre_y);
-            double y = centre_y - sine * (col - centre_x) + cosine * (row - centre_y);
-            out[row * c.cols + col] = (float)sample(in, c, how, x + how.shift, y + how.shift);
-        }
-    }
+    double x = centre_x + by.cosine * (col - centre_x) + by.sine * (row - centre_y);
+    double y = centre_y - by.sine * (col - centre_x) + by.cosine * (row - centre_y);
+    return (float)sample(in, c, how, x + how.shift, y + how.shift);
+}
+
+static void rotate_on_cpu(const float *in, float *out, Case c, double radians, Sampler how) {
+    Turn by = {cos(radians), sin(radians)};
+    for (int row = 0; row < c.rows; row++)
+        for (int col = 0; col < c.cols; col++)
+            out[row * c.cols + col] = turned(in, c, by, how, col, row);
 }
 
 static const struct {
@@ -82,6 +88,8 @@ static void run(Case c) {
     }
     CALL("load_image", in, c.rows, c.cols);
     CALL("rotate_image", out, c.rows, c.cols, radians);
+    Turn by = {cos(radians), sin(radians)};
+    FOR_EACH_PROBED(i, out) want[i] = turned(in, c, by, (Sampler){0}, i % c.cols, i / c.cols);
     // Four weights of 8 bits, and float coordinates that run into the thousands.
     COMPARE(out, .absolute = 0.02);
     if (c.steps > 1) {

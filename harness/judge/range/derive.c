@@ -34,6 +34,12 @@ bool has_range(void) {
     return false;
 }
 
+bool has_one_size(void) {
+    int varying = 0;
+    for (int size = 0; size < CASE_SIZES; size++) varying += top(size) > bottom(size);
+    return varying == 1;
+}
+
 static Case usual_shape(void) {
     return simulated_case(simulated_case_count()).shape;
 }
@@ -243,20 +249,22 @@ static void add_probes(NumberedCases *cases) {
     }
 }
 
-// Well beyond what a float can count, unless the reference would take too long there.
+// Well beyond what a float can count. Where the reference would take too long there, it is only of
+// use with FOR_EACH_PROBED().
 static void add_compared_probe(NumberedCases *cases) {
     Case shape = shape_of_volume(FIRST_INEXACT_FLOAT);
     // A row that is worked out in float is wrong only at its ends, which few blocks have.
     Case larger = shape_of_volume(2.0 * FIRST_INEXACT_FLOAT);
     if (shape.rows > 1 && shape.cols > 1 &&
-        has_reference_within(larger, LONGEST_REFERENCE_MS / 4.0))
+        (has_reference_within(larger, LONGEST_REFERENCE_MS / 4.0) ||
+         !has_reference_within(shape, LONGEST_REFERENCE_MS)))
         shape = larger;
     for (int size = 0; size < CASE_SIZES; size++)
         if (top(size)) shape = raised(shape, size, case_size(shape, size) * 1.06);
-    if (has_reference_within(shape, LONGEST_REFERENCE_MS))
-        add(cases,
-            (NumberedCase){
-                .shape = shape, CASE_PROBE, .compares_values = true, .is_only_to_compare = true});
+    add(cases, (NumberedCase){.shape = shape,
+                              CASE_PROBE,
+                              .compares_values = has_reference_within(shape, LONGEST_REFERENCE_MS),
+                              .is_only_to_compare = true});
 }
 
 NumberedCases derived_cases(void) {

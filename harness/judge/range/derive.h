@@ -8,6 +8,7 @@
 enum { FIRST_INEXACT_FLOAT = (1 << 24) + 1 };
 
 bool has_range(void);
+bool has_one_size(void);         // that varies
 const char *range_mistake(void); // or NULL
 
 // The cheapest first, numbered on from the technique case.

@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "base/intern.h"
+#include "judge/range/derive.h"
 #include "judge/range/shortfall.h"
 
 enum { FEWEST_BYTES = 2048, FEWEST_CASES = 3 };
@@ -42,6 +43,11 @@ static double moved_by(const Session *session, const char *kernel, ShareKind kin
     return bytes;
 }
 
+static double share_of(const Session *session, const char *kernel, ShareKind kind) {
+    return moved_by(session, kernel, kind, &(const LaunchRecord *){NULL}) /
+           MAX(bytes_in_case(session, kind), 1);
+}
+
 static bool is_known(const KernelShares *shares, const char *kernel) {
     LIST_EACH(share, shares->kernels)
         if (same_string(share->kernel, kernel)) return true;
@@ -59,10 +65,12 @@ void shares_learn(KernelShares *shares, const Session *session) {
             LIST_PUSH(shares->kernels, share);
         }
     }
+    shares->largest_bytes = MAX(shares->largest_bytes, session->now.tally.buffer_bytes);
     LIST_EACH(share, shares->kernels) {
+        if (session->now.tally.buffer_bytes == shares->largest_bytes)
+            share->in_largest = share_of(session, share->kernel, SHARE_OF_RESULTS);
         for (ShareKind kind = 0; kind < SHARE_KINDS; kind++) {
-            double part = moved_by(session, share->kernel, kind, &(const LaunchRecord *){NULL}) /
-                          MAX(bytes_in_case(session, kind), 1);
+            double part = share_of(session, share->kernel, kind);
             share->least[kind] = MIN(share->least[kind], part);
             share->most[kind] = MAX(share->most[kind], part);
         }
@@ -89,6 +97,29 @@ static bool all_are_steady(const KernelShares *shares) {
     return true;
 }
 
+static bool another_does_more(const KernelShares *shares, const Session *session, double by) {
+    LIST_EACH(share, shares->kernels)
+        if (share_of(session, share->kernel, SHARE_OF_RESULTS) > share->in_largest + by)
+            return true;
+    return false;
+}
+
+// A kernel that leaves out the first block, as the last one of a scan does, has no steady share.
+// But its share rises with the size, to nearly all.
+static Laggard find_faller(const KernelShares *shares, const Session *session) {
+    LIST_EACH(share, shares->kernels) {
+        double usual = share->in_largest;
+        if (!has_one_size() || usual < 0.7 || usual < share->most[SHARE_OF_RESULTS]) continue;
+        Laggard laggard = {.needed = 0.6 * usual * bytes_in_case(session, SHARE_OF_RESULTS)};
+        laggard.done = moved_by(session, share->kernel, SHARE_OF_RESULTS, &laggard.launch);
+        if (laggard.done == 0 || laggard.done >= laggard.needed) continue;
+        laggard.is_sure = !laggard.launch->counts.of[GLOBAL_ATOMICS] &&
+                          !another_does_more(shares, session, 0.3 * usual);
+        return laggard;
+    }
+    return (Laggard){0};
+}
+
 Laggard find_laggard(const KernelShares *shares, const Session *session) {
     if (!is_comparable(shares, session)) return (Laggard){0};
     // A lone kernel's loads are all the loads, which shortfall.c holds to what the task takes.
@@ -100,8 +131,8 @@ Laggard find_laggard(const KernelShares *shares, const Session *session) {
             Laggard laggard = {0};
             laggard.needed = (least == most ? least : 0.8 * least) * bytes_in_case(session, kind);
             laggard.done = moved_by(session, share->kernel, kind, &laggard.launch);
-            laggard.is_sure =
-                kind == SHARE_OF_RESULTS && least >= smallest_sure_share && all_are_steady(shares);
+            laggard.is_sure = kind == SHARE_OF_RESULTS && all_are_steady(shares) &&
+                              (least >= smallest_sure_share || least == most);
             if (!laggard.launch || laggard.done == 0 || laggard.done + 1 >= laggard.needed)
                 continue;
             // With atomics, it may leave work to whichever block finishes last.
@@ -109,7 +140,7 @@ Laggard find_laggard(const KernelShares *shares, const Session *session) {
             return laggard;
         }
     }
-    return (Laggard){0};
+    return find_faller(shares, session);
 }
 
 Finding laggard_finding(Laggard laggard) {

@@ -10,11 +10,13 @@ typedef enum { SHARE_OF_RESULTS, SHARE_STORED, SHARE_LOADED, SHARE_KINDS } Share
 typedef struct {
     const char *kernel;
     double least[SHARE_KINDS], most[SHARE_KINDS];
+    double in_largest; // its share of the results, in the largest case
 } KernelShare;
 
 typedef struct {
     LIST(KernelShare) kernels;
     int cases;
+    double largest_bytes;
 } KernelShares;
 
 typedef struct {

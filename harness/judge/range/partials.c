@@ -7,6 +7,7 @@
 #include "judge/range/partials.h"
 
 #include "base/intern.h"
+#include "judge/range/shortfall.h"
 
 enum { WORD_BYTES = 4, FEWEST_BLOCKS = 4, SPARE_WORDS = 2 }; // a scan needs no last total
 enum { FEWEST_LEVELS = 3, LEAST_FAN_IN = 128 }; // any less, and a loop may add up what remains
@@ -15,18 +16,22 @@ static uint64_t blocks_of(const LaunchRecord *launch) {
     return launch->counts.of[BLOCKS];
 }
 
-// By the launches of one block that follow it at once.
+static bool may_collect(const Launches *launches, size_t i) {
+    return i < launches->count && (blocks_of(&launches->items[i]) == 1 || i == launches->count - 1);
+}
+
+// By the launches of one block that follow it at once, or else by the last launch.
 static uint64_t words_collected(const Launches *launches, size_t producer) {
-    uint64_t bytes = 0;
-    for (size_t i = producer + 1; i < launches->count && blocks_of(&launches->items[i]) == 1; i++)
-        bytes += launches->items[i].counts.of[GLOBAL_LOAD_BYTES];
-    return bytes / WORD_BYTES;
+    double bytes = most_loaded(&launches->items[producer + 1]);
+    for (size_t i = producer + 2; i < launches->count && blocks_of(&launches->items[i]) == 1; i++)
+        bytes += most_loaded(&launches->items[i]);
+    return (uint64_t)bytes / WORD_BYTES;
 }
 
 static bool hands_over(const Launches *launches, size_t i) {
     const LaunchRecord *producer = &launches->items[i];
-    return i + 1 < launches->count && blocks_of(producer) >= FEWEST_BLOCKS &&
-           blocks_of(producer + 1) == 1 && !producer->counts.of[GLOBAL_ATOMICS];
+    return may_collect(launches, i + 1) && blocks_of(producer) >= FEWEST_BLOCKS &&
+           !producer->counts.of[GLOBAL_ATOMICS];
 }
 
 static Handover *known_handover(const Handovers *handovers, const LaunchRecord *producer) {
@@ -68,13 +73,13 @@ void handovers_learn(Handovers *handovers, const Session *session) {
 }
 
 static Finding dropped(const LaunchRecord *producer, uint64_t words) {
-    Finding finding = finding_make(
-        FINDING_WRONG_OUTPUT,
-        "One block has at most 1,024 threads, and there may be more partial results than that. Let "
-        "it loop over them, or cap the first grid and let that kernel loop.",
-        "the %s blocks of `%s` each leave a partial result, and `%s` loads only %s",
-        grouped((int64_t)blocks_of(producer)).chars, producer->kernel, producer[1].kernel,
-        grouped((int64_t)words).chars);
+    Finding finding =
+        finding_make(FINDING_WRONG_OUTPUT,
+                     "There are more partial results than this launch has threads for. Let "
+                     "it loop over them, or cap the first grid and let that kernel loop.",
+                     "the %s blocks of `%s` each leave a partial result, and `%s` loads only %s",
+                     grouped((int64_t)blocks_of(producer)).chars, producer->kernel,
+                     producer[1].kernel, grouped((int64_t)words).chars);
     finding.pattern = "partials-dropped";
     finding_point_at(&finding, producer[1].at, NULL);
     return finding;
@@ -109,9 +114,10 @@ static bool lacks_a_level(const SimulatedCall *call, Findings *findings) {
 static bool should_collect(const Handovers *handovers, const LaunchRecord *producer) {
     const Handover *known = known_handover(handovers, producer);
     if (known) return known->always_collects;
+    bool has_model = false;
     LIST_EACH(other, handovers->pairs)
-        if (!other->always_collects) return false;
-    return handovers->pairs.count && leaves_partials(producer);
+        has_model |= other->always_collects && same_string(other->collector, producer->kernel);
+    return has_model && blocks_of(producer + 1) == 1 && leaves_partials(producer);
 }
 
 bool drops_partials(const Handovers *handovers, Session *session) {

@@ -80,8 +80,10 @@ CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress) 
     // A thin case has run all the steps. Where each is a launch, more of them show nothing new.
     if (probe.shape.steps > MANY_LAUNCHES && progress->most_launches >= (uint64_t)probe.shape.steps)
         probe.shape.steps = exercise.technique_case.steps;
-    probe.by_element = progress->compares_by_element;
-    if (probe.compares_values && progress->stores_are_final && !probe.by_element)
+    probe.by_element =
+        progress->compares_by_element && (probe.is_only_to_compare || !progress->copies_inputs);
+    if (probe.by_element) probe.compares_values = probe.is_only_to_compare;
+    if (probe.compares_values && progress->stores_are_final)
         outcome =
             case_probe(session, probe, probe.is_only_to_compare ? COMPARING_PROBE : QUICK_PROBE);
     probe.compares_values = probe.by_element;

@@ -13,6 +13,7 @@ typedef struct {
     Handovers handovers;
     bool has_value_ranges, stores_are_final, asks_about_device;
     bool compares_by_element;   // every probe can, with FOR_EACH_PROBED()
+    bool copies_inputs;         // on the device, which a probe that compares values cannot skip
     bool touches_host_buffers;  // with its own code, so a probe must keep them small
     double volume, seconds;     // of the largest case that ran to its end, had it been exact
     double volume_that_adds_up; // of a probe whose blocks added their share to a total; or 0

@@ -13,7 +13,7 @@
 #include "judge/stages.h"
 
 // What each kind of exact case may cost, by seconds_in_full().
-static const double large_case_seconds = 0.4, named_case_seconds = 1.2, sweep_seconds = 0.15;
+static const double large_case_seconds = 0.4, named_case_seconds = 1.15, sweep_seconds = 0.15;
 static const double thin_case_seconds = 0.4;
 enum { HALVINGS = 3, MOST_SMALLER_TRIES = 3 };
 
@@ -34,7 +34,9 @@ static bool start_runner(Session *session, NumberedCase numbered, StageReport *r
 static bool is_needed(const JudgeRequest *request, NumberedCase numbered,
                       const Progress *progress) {
     if (request->only_case == numbered.number) return true;
-    if (numbered.is_only_to_compare) return !request->only_case && progress->stores_are_final;
+    if (numbered.is_only_to_compare)
+        return !request->only_case && progress->stores_are_final &&
+               (numbered.compares_values || progress->compares_by_element);
     // With CASE=n, these still run first: they size and calibrate the others.
     if (request->only_case)
         return numbered.kind == CASE_REORDERED || numbered.kind == CASE_SWEEP ||
@@ -74,6 +76,8 @@ static void note_habits(const Session *session, Progress *progress) {
                                  tally->compared_bytes > sizeof(double);
     progress->compares_by_element = progress->stores_are_final && tally->has_element_reference;
     Profile profile = case_profile(session, ANY_FUNCTION);
+    progress->copies_inputs =
+        4.0 * (double)profile.totals.of[DEVICE_COPY_BYTES] > tally->input_bytes;
     progress->asks_about_device = profile.totals.of[DEVICE_QUERIES] > 0;
     profile_free(&profile);
 }
