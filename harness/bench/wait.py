@@ -19,7 +19,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 REPEATS = 3
-LAST_CORE_CHAPTER = 7
 MOST_FAILING_RATIO = 1
 MOST_PASSING_RATIO = 3
 MOST_MEBIBYTES = 768
@@ -125,8 +124,6 @@ def print_waits(course: Path, nvcc: str) -> None:
     print(f"\n{'Seconds, median of ' + str(REPEATS):26} nvcc -c failing passing     MiB")
     waits = []
     for solution in sorted(course.glob("solutions/*/*/*.cu")):
-        if int(solution.parts[-3].split("-")[0]) > LAST_CORE_CHAPTER:
-            continue
         wait = wait_for(course, nvcc, solution)
         waits.append(wait)
         failing, passing = wait.ratios

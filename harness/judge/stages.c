@@ -162,7 +162,8 @@ static bool grid_stays_behind(Session *session, NumberedCase real, Counts small)
 // loom large there. So what it misses is counted again on a sample of the timed case.
 static void count_again_at_real_size(Session *session, StageReport *report) {
     NumberedCase real = timed_case(0);
-    if (!timed_case_count() || session->request->todo || session->now.tally.host_bytes > 0) return;
+    bool starts_on_host = session->now.tally.host_bytes > 0 || session->now.tally.upload_bytes > 0;
+    if (!timed_case_count() || session->request->todo || starts_on_host) return;
     real.shape.steps = exercise.technique_case.steps;
     session->connection.command.for_large_cases = true;
     if (!grid_stays_behind(session, real, report->profile->totals)) return;
