@@ -73,8 +73,8 @@ void block_start(Block *block, uint64_t turn) {
         warp->path_count = 1;
         warp->followers = 0;
         warp->instructions = warp->extra_cycles = warp->barrier_seen = warp->stalls = 0;
-        frame_start_block(warp);
     }
+    frames_start_block(block);
     NOTIFY(worker, on_block_start, block);
 }
 

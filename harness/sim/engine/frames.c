@@ -139,14 +139,15 @@ void frame_wipe(Warp *warp, Frame *frame) {
 }
 
 // From one block to the next, only the block's own number changes.
-void frame_start_block(Warp *warp) {
-    const Frame *frame = &warp->kernel_frame;
-    const KernelCode *code = warp->worker->code;
-    for (size_t i = 0; i < code->block_presets.count; i++) {
-        const Value *value = code->block_presets.items[i];
-        broadcast(frame, value, special_value(warp, (Special)value->constant, 0));
+void frames_start_block(Block *block) {
+    LIST_EACH(preset, block->worker->code->block_presets) {
+        uint64_t bits = special_value(block->warps, (Special)(*preset)->constant, 0);
+        for (const Warp *warp = block->warps; warp < block->warps_end; warp++)
+            broadcast(&warp->kernel_frame, *preset, bits);
     }
-    forget_locals(warp, frame);
+    if (!block->worker->code->function->local_bytes) return;
+    for (const Warp *warp = block->warps; warp < block->warps_end; warp++)
+        forget_locals(warp, &warp->kernel_frame);
 }
 
 uint8_t *argument_bytes(const Warp *warp, const Frame *frame, int lane, Span span) {

@@ -204,7 +204,7 @@ bool release_warp_syncs(Warp *warp, bool by_force);
 // frames.c
 void frame_create(Warp *warp, Frame *frame);
 void frame_wipe(Warp *warp, Frame *frame);
-void frame_start_block(Warp *warp);
+void frames_start_block(Block *block);
 Frame *frame_call(Warp *warp, const Path *path, const Routine *routine);
 void frame_return(Warp *warp, Frame *frame, Lanes lanes);
 void frame_leave(Frame *frame, Lanes lanes);

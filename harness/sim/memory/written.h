@@ -28,8 +28,11 @@ static inline bool all_written(const uint8_t *bits, size_t offset, size_t size) 
     size_t end = offset + size;
     if (size <= WRITTEN_STRIDE) return !(written_mask(offset, end) & ~written_word(bits, offset));
     uint64_t missing = 0;
-    for (; offset % 8 == 0 && end - offset >= 64; offset += 64)
-        missing |= ~written_word(bits, offset);
+    if (offset % 8 == 0) {
+        for (size_t word = 0; word < size / 64; word++)
+            missing |= ~written_word(bits + offset / 8 + 8 * word, 0);
+        offset += size / 64 * 64;
+    }
     for (; offset < end; offset += WRITTEN_STRIDE)
         missing |= written_mask(offset, end) & ~written_word(bits, offset);
     return !missing;

@@ -78,8 +78,9 @@ static inline u32 flushed_fma(float a, float b, float c) {
 
 // By way of a float whose last bit says whether anything was lost, so that it is rounded only once.
 __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
-    double exact = (double)half_as_float(a) * half_as_float(b) + half_as_float(c);
-    float near = (float)exact, lost = (float)(exact - near);
+    float product = half_as_float(a) * half_as_float(b), addend = half_as_float(c), // both exact
+        near = product + addend, taken = near - product,
+          lost = (product - (near - taken)) + (addend - taken);
     u32 is_inexact = lost != 0, is_too_far = (lost < 0) != (near < 0);
     return nearest_half(isfinite(near) ? (float_bits(near) - (is_inexact & is_too_far)) | is_inexact
                                        : float_bits(near));

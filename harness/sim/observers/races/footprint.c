@@ -141,12 +141,26 @@ static void visit_word(Joiner *joiner, Marks *const *marks, size_t word, size_t 
     }
 }
 
+static bool is_full(const Marks *marks) {
+    uint64_t all = UINT64_MAX;
+    for (size_t word = 0; word < WORDS_PER_PAGE; word++) all &= marks->words[word];
+    return !~all;
+}
+
 static void visit_history(const Touched *touched, void (*visit)(Touch, void *), void *context) {
     const History *history = touched->history;
     Joiner joiner = {{.allocation = touched->allocation}, visit, context};
     for (size_t p = history->first_page; p < history->end_page; p++) {
         Marks *const *marks = history->pages[p].of;
         if (!marks[ACCESS_READ] && !marks[ACCESS_WRITE] && !marks[ACCESS_ATOMIC]) continue;
+        AccessKind strongest = marks[ACCESS_WRITE]    ? ACCESS_WRITE
+                               : marks[ACCESS_ATOMIC] ? ACCESS_ATOMIC
+                                                      : ACCESS_READ;
+        if (is_full(marks[strongest])) {
+            extend_run(&joiner, p * MARKED_PAGE, MARKED_PAGE, strongest,
+                       ~marks[strongest]->sites[0]);
+            continue;
+        }
         for (size_t word = 0; word < WORDS_PER_PAGE; word++)
             visit_word(&joiner, marks, word, (p * WORDS_PER_PAGE + word) * 64);
     }

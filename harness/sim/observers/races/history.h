@@ -17,11 +17,16 @@
 
 #include "sim/observers/races/owners.h"
 
-enum { WORDS_PER_PAGE = 64, WORDS_PER_LINE = 2 };
+enum { WORDS_PER_PAGE = 64, WORDS_PER_LINE = 2, MARKED_PAGE = WORDS_PER_PAGE * 64 };
+// A list that takes four times the memory that it is about is no smaller than a shadow.
+enum { ROOM_FOR_EACH_PAGE = 4 * MARKED_PAGE };
 enum { READ_AGAIN = ACCESS_ATOMIC + 1, MARK_KINDS }; // the others are the kinds of access
 
 // A bit for each byte of 4 KiB.
-typedef struct {
+typedef struct Marks {
+    uint32_t full_words;
+    bool is_common;     // to all the pages that one site has filled, and so never changed
+    struct Marks *next; // among the common ones, or the spare ones
     uint64_t words[WORDS_PER_PAGE];
     uint32_t sites[WORDS_PER_PAGE / WORDS_PER_LINE]; // the complement of the lowest to touch a line
 } Marks;
@@ -41,24 +46,27 @@ typedef struct {
     size_t bytes;
     MarkedBytes *pages;          // for an allocation
     size_t first_page, end_page; // no others are marked
-    MarkedWord *words;           // for shared memory
+    Marks *common, *spare;
+    MarkedWord *words; // for shared memory
     size_t first_word, end_word;
     Slabs slabs;
     struct Listed *last;
     int64_t room, first_room; // for the list, in bytes
-    uint64_t restarts;
+    uint64_t restarts, listed;
     bool is_listing; // if not, the shadow has it all
     bool has_owners; // which then take the place of the marks
     Owner *owners;
     Shadow *shadow;
 } History;
 
-// The runs of one site that are in a list already.
+// What one site has in a list already.
 typedef struct {
     const History *history;
     uint64_t restarts;
     const Run *source, *runs;
     uint64_t version; // of the shape that they came from
+    struct Listed *last;
+    uint64_t listed; // how long the list was then
 } KeptRuns;
 
 // Only a few histories at a time can afford to be roomy.
@@ -66,12 +74,16 @@ History *history_create(size_t bytes, HistoryKind kind);
 void history_free(History *history);
 void history_restart(History *history);
 
-// Only marks the request's bytes in an allocation: enough for memory that nothing writes.
-void history_mark(History *history, const Request *request);
-// Checks it too. `probe` is for that request.
+// `probe` is for the request.
 void history_add(History *history, const Probe *probe, KeptRuns *kept);
 // The shadow, with all so far in it, for a caller that marks and checks a request by itself.
 Shadow *history_shadow(History *history, const Probe *probe);
+
+// marks.c. The first only marks bytes of an allocation: enough for memory that nothing writes. The
+// second also says whether any of them had a mark that the request could race with.
+void history_mark(History *history, const Request *request);
+bool marks_meet(History *history, const Request *request);
+bool is_read_again(const History *history, const Request *request);
 
 // Whether the two share a byte, other than one that both only read or both only update atomically.
 bool histories_meet(const History *a, const History *b);

@@ -243,6 +243,12 @@ static inline bool is_same_thread(const Access *old, const Access *now) {
     return (old->thread == now->thread) & (old->shift >= now->shift);
 }
 
+static inline bool are_of_two_other_blocks(const Access *a, const Access *b,
+                                           const BlockOrder *block) {
+    return a->time && !in_block(block, a->thread) && !in_block(block, b->thread) &&
+           !in_one_block(a->thread, b->thread, block->launch->threads_per_block);
+}
+
 // NOLINTBEGIN(clang-diagnostic-bitwise-instead-of-logical): a branch here cannot be predicted
 // Whether `remember` would leave the cell as it is, which is how most bins of a histogram find it.
 static inline bool has_enough_like(const Cell *cell, const Access *now, const WarpOrder *warp) {
@@ -250,9 +256,11 @@ static inline bool has_enough_like(const Cell *cell, const Access *now, const Wa
     uint32_t since = MAX(warp->block->barrier_time, warp->sync_time);
     bool are_apart = (a->thread ^ b->thread) >= WARP_SIZE,
          is_near = (a->thread ^ now->thread) < WARP_SIZE;
-    return (cell->write.time == 0) & (a->time >= since) & (b->time >= since) & same_sort(a, now) &
-           same_sort(b, now) & (a->thread != now->thread) & (b->thread != now->thread) &
-           (are_apart | is_near) & in_block(warp->block, a->thread);
+    bool is_this_blocks = (a->time >= since) & (b->time >= since) & (a->thread != now->thread) &
+                          (b->thread != now->thread) & (are_apart | is_near) &
+                          in_block(warp->block, a->thread);
+    return (cell->write.time == 0) & same_sort(a, now) & same_sort(b, now) &
+           (is_this_blocks || are_of_two_other_blocks(a, b, warp->block));
 }
 
 // A short cut for `settle`, where the cell holds only this thread's accesses, or ones that cannot

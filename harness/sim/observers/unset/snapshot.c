@@ -2,7 +2,7 @@
 
 #include "sim/memory/written.h"
 
-enum { SPAN_WORTH_A_GLANCE = 512 };
+enum { SPAN_WORTH_A_GLANCE = 512, BYTES_WORTH_A_LOAD = 4096 };
 
 void take_snapshot(Snapshot *snapshot, const Block *block) {
     if (snapshot->holds_for) return;
@@ -26,9 +26,23 @@ static bool lies_within(const uint8_t *written, const Request *request) {
     return !missing;
 }
 
+// It is looked over each time that the count of its loads doubles, once that costs less than they
+// do.
+static void count_load(Snapshot *snapshot, const Allocation *allocation) {
+    KnownAllocation *known = &snapshot->allocations[slot_of_allocation(allocation)];
+    if (known->allocation != allocation) *known = (KnownAllocation){.allocation = allocation};
+    uint64_t loads = ++known->loads;
+    if (loads & (loads - 1) || loads < allocation->size / BYTES_WORTH_A_LOAD) return;
+    known->is_written = true;
+    for (size_t at = 0; known->is_written && at < allocation->size; at += BYTES_WORTH_A_LOAD)
+        known->is_written =
+            all_written(allocation->written, at, MIN(allocation->size - at, BYTES_WORTH_A_LOAD));
+}
+
 bool is_all_written(Snapshot *snapshot, const Request *request) {
     const uint8_t *written = request->region->written;
     if (!written) return true;
+    if (snapshot && request->region->allocation) count_load(snapshot, request->region->allocation);
     bool is_strided = request->shape->span > SPAN_WORTH_A_GLANCE;
     if (!snapshot || !is_strided || written != snapshot->holds_for ||
         !lies_within(snapshot->bits, request))
