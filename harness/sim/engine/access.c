@@ -86,8 +86,8 @@ static Lanes group_in(const Region *region, const uint64_t *addresses, Lanes lan
     return lanes & ((outside & -outside) - 1);
 }
 
-static void transfer_group(Request request, const uint64_t *addresses, Lanes lanes,
-                           uint8_t *registers) {
+static const Shape *transfer_group(Request request, const uint64_t *addresses, Lanes lanes,
+                                   uint8_t *registers) {
     uint64_t offsets[WARP_SIZE];
     FOR_EACH_LANE(lane) offsets[lane] = region_offset(request.region, lane, addresses[lane]);
     request.shape =
@@ -95,6 +95,7 @@ static void transfer_group(Request request, const uint64_t *addresses, Lanes lan
     request.address = real_address(request.region, addresses[first_lane(lanes)]);
     request.offset = offsets[first_lane(lanes)];
     transfer(&request, registers);
+    return request.shape;
 }
 
 static void access_in_groups(Warp *warp, const Site *site, Space space, const uint64_t *addresses,
@@ -108,7 +109,8 @@ static void access_in_groups(Warp *warp, const Site *site, Space space, const ui
         int first = first_lane(rest);
         if (locate_checked(warp, site, space, first, addresses[first], &region)) {
             group = group_in(&region, addresses, rest, site->width);
-            transfer_group(request, addresses, group, registers);
+            const Shape *shape = transfer_group(request, addresses, group, registers);
+            if (group == lanes) request.shape = shape;
         } else {
             group = lane_bit(first);
             for (size_t k = 0; k < in->result_count; k++)
@@ -117,8 +119,11 @@ static void access_in_groups(Warp *warp, const Site *site, Space space, const ui
         if (region.array)
             FOR_ACTIVE_LANES(lane, group) real[lane] = real_address(&region, addresses[lane]);
     }
-    request.shape = shape_of(&warp->worker->shapes, NULL, real, lanes, site->width);
     request.address = real[first_lane(lanes)];
+    if (!request.shape) {
+        FOR_EACH_LANE(lane) real[lane] += (size_t)lane * region.lane_stride;
+        request.shape = shape_of(&warp->worker->shapes, NULL, real, lanes, site->width);
+    }
     NOTIFY(warp->worker, on_request, &request);
 }
 

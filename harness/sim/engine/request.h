@@ -84,8 +84,8 @@ typedef struct {
     Warp *warp;
     const Site *site;
     const Region *region; // where the lanes point into several, on_request gets the last
-    const Shape *shape;
-    uint64_t address; // of the first active lane, as a GPU has it
+    const Shape *shape;   // in the stack, its deltas take in the region's `lane_stride`
+    uint64_t address;     // of the first active lane, as a GPU has it
     // The rest is for on_transfer.
     size_t offset; // of the first active lane, within the region's bytes
     size_t ahead;  // where a later request of this site may go, as `offset`; 0 if it is not far

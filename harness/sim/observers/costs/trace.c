@@ -21,6 +21,7 @@ typedef struct {
     Trace *trace;
     Split **splits;             // by the site's number; NULL until it is needed
     LIST(BlockTrace *) of_slot; // NULL for a block that is not chosen
+    const Split *newest;        // a store often goes where a load just went
 } Tracer;
 
 static int by_number(const void *a, const void *b) {
@@ -47,8 +48,8 @@ static void *begin(Worker *worker) {
     }
     free(chosen.items);
     Tracer *tracer = alloc_zeroed(1, sizeof *tracer);
-    *tracer =
-        (Tracer){worker, trace, alloc_zeroed(worker->code->sites.count + 1, sizeof(Split *)), {0}};
+    *tracer = (Tracer){worker, trace, alloc_zeroed(worker->code->sites.count + 1, sizeof(Split *)),
+                       .newest = NULL};
     return tracer;
 }
 
@@ -88,6 +89,7 @@ static void widen(SiteTrace *site, Allocation *memory, uint64_t low, uint64_t hi
 static uint64_t address_on_gpu(const Request *request, int lane) {
     uint64_t address = lane_address(request, lane);
     if (request->region->space != SPACE_LOCAL) return address;
+    address -= (size_t)(lane - first_lane(request->shape->lanes)) * request->region->lane_stride;
     uint64_t piece = MAX(request->site->width, (uint32_t)BANK_BYTES),
              offset = address % LOCALS_START;
     return FIRST_LOCAL_LINE * LINE_BYTES + (offset / piece * WARP_SIZE + (uint64_t)lane) * piece +
@@ -108,7 +110,7 @@ static void split_into_lines(Split *split, const Request *request, uint64_t firs
         hashes_seen |= hash;
         while (i > 0 && found[i - 1].line != line) i--;
         if (!i) {
-            found[lines] = (LineAccess){line, .site = request->site->number};
+            found[lines] = (LineAccess){.line = line};
             words_touched[lines] = 0;
             i = ++lines;
         }
@@ -134,18 +136,30 @@ static void split_into_lines(Split *split, const Request *request, uint64_t firs
     }
 }
 
+static bool is_split_of(const Split *split, const Request *request, uint64_t phase) {
+    return split->shape_version == request->shape->version && split->phase == phase;
+}
+
 static void record(Tracer *tracer, WarpTrace *warp, const Request *request) {
     Split **kept = &tracer->splits[request->site->number];
     Split *split = *kept ? *kept : (*kept = alloc_zeroed(1, sizeof(Split)));
     uint64_t first = address_on_gpu(request, first_lane(request->shape->lanes));
     bool is_local = request->region->space == SPACE_LOCAL;
-    if (is_local || split->shape_version != request->shape->version ||
-        split->phase != first % LINE_BYTES)
-        split_into_lines(split, request, first / LINE_BYTES);
-    split->shape_version = is_local ? 0 : request->shape->version;
-    split->phase = first % LINE_BYTES;
+    uint64_t phase =
+        is_local ? request->address << 32 | request->region->lane_stride : first % LINE_BYTES;
+    phase = phase << 2 | is_local << 1 | (request->site->kind == ACCESS_ATOMIC);
+    if (!is_split_of(split, request, phase)) {
+        if (tracer->newest && is_split_of(tracer->newest, request, phase))
+            *split = *tracer->newest;
+        else
+            split_into_lines(split, request, first / LINE_BYTES);
+        split->shape_version = request->shape->version;
+        split->phase = phase;
+        tracer->newest = split;
+    }
     for (uint32_t i = 0; i < split->count; i++) {
         LIST_PUSH(*warp, split->lines[i]);
+        LIST_LAST(*warp).site = request->site->number;
         LIST_LAST(*warp).line += first / LINE_BYTES;
     }
 }

@@ -44,7 +44,8 @@ void store_mark(StoredMarks *stored, const Warp *warp, uint64_t key, Mark mark) 
 
 Lanes lanes_near_marks(const StoredMarks *stored, const Request *request) {
     Lanes near = 0;
-    FOR_ACTIVE_LANES(lane, stored->count ? request->shape->lanes : 0) {
+    for (Lanes rest = stored->count ? request->shape->lanes : 0; rest; rest &= rest - 1) {
+        int lane = __builtin_ctz(rest);
         uint64_t key = key_of(request, lane, lane_offset(request, lane));
         for (uint32_t byte = 0; byte < request->site->width; byte += WORD_BYTES)
             near |= (Lanes)is_filled(stored, place_of(key++)) << lane;
