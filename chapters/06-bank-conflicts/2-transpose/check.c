@@ -46,6 +46,7 @@ static void run(Case c) {
     foresee_unturned_tiles(in, out, c);
     foresee_unmoved_tiles(in, out, c);
     CALL("transpose", in, out, c.rows, c.cols);
+    FOR_EACH_PROBED(i, out) want[i] = in[i % c.rows * c.cols + i / c.rows];
     COMPARE(out);
 }
 

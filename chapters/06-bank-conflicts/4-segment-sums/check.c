@@ -25,6 +25,7 @@ static void run(Case c) {
     int *want = expected(sums);
     REFERENCE(segment_sums_on_cpu(values, want, c.n));
     CALL("segment_sums", values, sums, c.n);
+    FOR_EACH_PROBED(i, sums) segment_sums_on_cpu(values + i * SEGMENT, want + i, 1);
     COMPARE(sums);
 }
 

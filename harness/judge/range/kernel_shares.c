@@ -2,7 +2,7 @@
 // 65,535 blocks can store a quarter at most. Then its grid has been capped, and it has no loop.
 //
 // A right answer can look like that too, if the kernel works on partial results of which there are
-// only so many. So it is sure only of what goes to the check's own buffers.
+// only so many. So it is sure only of what goes to or comes from the check's own buffers.
 #include "judge/range/kernel_shares.h"
 
 #include <math.h>
@@ -131,10 +131,18 @@ Laggard find_laggard(const KernelShares *shares, const Session *session) {
             Laggard laggard = {0};
             laggard.needed = (least == most ? least : 0.8 * least) * bytes_in_case(session, kind);
             laggard.done = moved_by(session, share->kernel, kind, &laggard.launch);
-            laggard.is_sure = kind == SHARE_OF_RESULTS && all_are_steady(shares) &&
-                              (least >= smallest_sure_share || least == most);
+            double missing = (laggard.needed - laggard.done) / bytes_in_case(session, kind);
+            laggard.is_sure =
+                kind == SHARE_OF_RESULTS && (least >= smallest_sure_share || least == most) &&
+                (all_are_steady(shares) || !another_does_more(shares, session, missing / 2));
             if (!laggard.launch || laggard.done == 0 || laggard.done + 1 >= laggard.needed)
                 continue;
+            // The first launch has nothing to load but the inputs.
+            if (kind == SHARE_LOADED && least == most && least >= smallest_sure_share &&
+                laggard.launch == session->now.calls.items[0].result.profile.launches.items) {
+                laggard.is_sure = laggard.loads = true;
+                return laggard;
+            }
             // With atomics, it may leave work to whichever block finishes last.
             if (laggard.launch->counts.of[GLOBAL_ATOMICS]) laggard.is_sure = false;
             return laggard;
@@ -145,8 +153,8 @@ Laggard find_laggard(const KernelShares *shares, const Session *session) {
 
 Finding laggard_finding(Laggard laggard) {
     Finding finding = grid_too_small(laggard.launch, laggard.done, laggard.needed);
-    text_add(&finding.message, "`%s` stores at most %s bytes, and this size takes %s or more",
-             laggard.launch->kernel, grouped((int64_t)laggard.done).chars,
-             grouped((int64_t)laggard.needed).chars);
+    text_add(&finding.message, "`%s` %s at most %s bytes, and this size takes %s or more",
+             laggard.launch->kernel, laggard.loads ? "loads" : "stores",
+             grouped((int64_t)laggard.done).chars, grouped((int64_t)laggard.needed).chars);
     return finding;
 }

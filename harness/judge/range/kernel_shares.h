@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     const LaunchRecord *launch; // NULL if all keep up
     double done, needed;        // in bytes
+    bool loads;                 // or else stores
     bool is_sure;               // without an exact case to show it
 } Laggard;
 
