@@ -68,7 +68,7 @@ bool injected(Injection what) {
 }
 
 void make_room_for_harness(size_t bytes) {
-    if (steering.harness_mode && steering.uncopied_bytes && bytes >= HUGE_BUFFER)
+    if (steering.harness_mode && memory_is_sparse && bytes >= HUGE_BUFFER)
         device_memory.capacity += bytes;
 }
 

@@ -30,8 +30,8 @@ bool injections_end(void); // returns whether any came to pass
 bool injected(Injection what);
 // Whether FREE_MEMORY or FAIL_ALLOCATION keeps this allocation from succeeding.
 bool allocation_is_denied(size_t device_bytes);
-// Buffers that are never copied cost nothing, so the device grows to hold those of the
-// harness that have 4 GiB or more.
+// Where launches are sampled, a buffer costs only what is touched. So the device grows to hold
+// those of the harness that have 4 GiB or more.
 void make_room_for_harness(size_t bytes);
 size_t free_device_bytes(void);
 size_t pitch_multiple(void);
