@@ -45,7 +45,7 @@ $(B)/sim/engine/%.o $(B)/sim/observers/%.o $(B)/sim/memory/written.o $(B)/sim/ru
 $(B)/sim/observers/debugger/%.o: OPTIMIZE = -O0
 $(addprefix $(B)/sim/observers/debugger/,stops.o store_history.o threads.o): OPTIMIZE = -O1
 $(B)/sim/%.o: FLAGS += -fvisibility=hidden -ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing
-$(B)/sim/engine/instructions/half_product.o: FLAGS += -ffp-contract=fast
+$(B)/sim/engine/instructions/quick_product.o: FLAGS += -ffp-contract=fast
 $(BASE): FLAGS += -fvisibility=hidden
 # These only wait for other programs or hand work on, so a quick first build matters more than quick code.
 $(CLI) $(REPORT): OPTIMIZE = -O0

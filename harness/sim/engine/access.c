@@ -193,14 +193,14 @@ static void run_plain(const Step *step, uint8_t *registers, Lanes lanes, Warp *w
 
 // A warp runs its whole loop before the next one starts, so a loop that strides over the grid meets
 // a new page of the host's memory each time. The CPU does not foresee that by itself.
-static inline size_t fetch_ahead(SiteCache *cache, size_t offset) {
+static inline size_t fetch_ahead(SiteCache *cache, size_t offset, AccessKind kind) {
     const Region *region = &cache->region;
     size_t stride = offset - cache->offset, ahead = offset + STRIDES_AHEAD * stride;
     cache->offset = offset;
     if (stride < FAR_STRIDE || ahead >= region->size) return 0;
     for (size_t at = 0; at < MIN(cache->shape->span, sizeof(LaneData)); at += HOST_LINE_BYTES)
         __builtin_prefetch(region->bytes + ahead + at);
-    if (region->written) __builtin_prefetch(region->written + ahead / 8);
+    if (region->written && kind == ACCESS_WRITE) __builtin_prefetch(region->written + ahead / 8);
     return ahead;
 }
 
@@ -246,7 +246,7 @@ __attribute__((always_inline)) static inline void run_again(const Step *step, ui
                        shape,
                        is_shared ? offset : first,
                        .offset = offset,
-                       .ahead = is_shared ? 0 : fetch_ahead(cache, offset)};
+                       .ahead = is_shared ? 0 : fetch_ahead(cache, offset, kind)};
     NOTIFY(warp->worker, on_request, &request);
     if (kind == ACCESS_WRITE) {
         warp->worker->changes++;

@@ -122,7 +122,7 @@ Handler *tensor_handler(const Instruction *in);
 Handler *general_handler(const Instruction *in);
 Handler *memory_handler(const Function *function, const Instruction *in);
 void move_fragments(const Step *step, uint8_t *registers); // all that tensor_handler's do to values
-bool multiply_halves(const Instruction *in, uint8_t *registers); // a quicker form, if it applies
+bool multiply_quickly(const Instruction *in, uint8_t *registers); // a quicker form, if it applies
 // For an instruction of floats or doubles whose result is a NaN in these lanes.
 void announce_nans(const Step *step, const uint8_t *registers, Lanes lanes, Warp *warp);
 Handler *builtin_named(const char *symbol);

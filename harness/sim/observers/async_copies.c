@@ -13,7 +13,7 @@
 #include "sim/ptx/mbarrier.h"
 #include "sim/record/line_counts.h"
 
-enum { WORD_BYTES = 4 };
+enum { WORD_BYTES = 4, CHUNK_WORDS = 64 };
 #define PENDING UINT32_MAX
 #define NOT_WAITED_FOR                                                                             \
     " while the asynchronous copy of line %d may still be filling it: nothing has waited for "     \
@@ -23,6 +23,11 @@ typedef struct {
     uint32_t landed; // by the race detector's clock; 0 if no copy has come here
     uint32_t site, thread, group;
 } CopiedWord;
+
+// Enough to pass most accesses without a look at their words.
+typedef struct {
+    uint32_t pending, landed; // how many of its words are; when the last one did
+} Chunk;
 
 // One warp's request.
 typedef struct {
@@ -41,7 +46,7 @@ typedef struct {
 
 typedef struct {
     CopiedWord *words;
-    uint32_t *landed; // of each word; it is kept apart, since every access looks at it
+    Chunk *chunks;
     uint32_t settled; // what landed up to this time lies before a barrier of the whole block
     WarpCopies warps[MAX_WARPS];
 } BlockCopies;
@@ -73,7 +78,7 @@ static void release(void *state) {
     LIST_EACH(block, copies->blocks) {
         for (size_t w = 0; w < MAX_WARPS; w++) free((*block)->warps[w].copies.items);
         free((*block)->words);
-        free((*block)->landed);
+        free((*block)->chunks);
         free(*block);
     }
     free(copies->blocks.items);
@@ -92,26 +97,33 @@ static void on_block_start(void *state, Block *block) {
     if (block->slot == copies->blocks.count) {
         LIST_PUSH(copies->blocks, (BlockCopies *)alloc_zeroed(1, sizeof(BlockCopies)));
         LIST_LAST(copies->blocks)->words = alloc_zeroed(words, sizeof(CopiedWord));
-        LIST_LAST(copies->blocks)->landed = alloc_zeroed(words, sizeof(uint32_t));
+        LIST_LAST(copies->blocks)->chunks = alloc_zeroed(words / CHUNK_WORDS + 1, sizeof(Chunk));
     }
     BlockCopies *own = of_block(copies, block);
-    memset(own->landed, 0, words * sizeof(uint32_t));
+    memset(own->words, 0, words * sizeof(CopiedWord));
+    memset(own->chunks, 0, (words / CHUNK_WORDS + 1) * sizeof(Chunk));
     for (size_t w = 0; w < MAX_WARPS; w++) {
         own->warps[w] = (WarpCopies){.copies = own->warps[w].copies};
         own->warps[w].copies.count = 0;
     }
 }
 
+// The race detector comes later among the observers, so its clock has yet to tick for this barrier.
 static void on_barrier(void *state, const Opening *opening) {
     if (opening->is_whole_block)
-        of_block(state, opening->block)->settled = race_clock(opening->block->worker) - 1;
+        of_block(state, opening->block)->settled = race_clock(opening->block->worker);
 }
 
 static void land(Copies *copies, BlockCopies *block, WarpCopies *warp, Copy *copy, Lanes lanes,
                  uint32_t time) {
     FOR_ACTIVE_LANES(lane, lanes) {
-        uint32_t *first = &block->landed[copy->offsets[lane] / WORD_BYTES];
-        for (uint32_t i = 0; i < copy->site->width / WORD_BYTES; i++) first[i] = time;
+        size_t first = copy->offsets[lane] / WORD_BYTES;
+        Chunk *chunk = &block->chunks[first / CHUNK_WORDS];
+        chunk->landed = MAX(chunk->landed, time);
+        for (size_t word = first; word < first + copy->site->width / WORD_BYTES; word++) {
+            chunk->pending -= block->words[word].landed == PENDING;
+            block->words[word].landed = time;
+        }
     }
     if (warp->products > copy->products)
         copies->amounts[copy->site->step] += (uint64_t)lane_count(lanes) * copy->site->width;
@@ -238,32 +250,32 @@ static void report_early(const BlockCopies *block, const Request *request, int l
     finding_label(finding, verb_of(request->site->kind), "starts the copy");
 }
 
-// Whether a copy has come to any of a lane's words since the last barrier.
-static inline bool is_unsettled(const BlockCopies *block, const Request *request, int lane) {
-    size_t first = lane_offset(request, lane) / WORD_BYTES;
-    const uint32_t *landed = block->landed + first;
-    if (request->site->width == MAX_WIDTH)
-        return MAX(MAX(landed[0], landed[1]), MAX(landed[2], landed[3])) > block->settled;
-    return MAX(landed[0], landed[request->site->width > WORD_BYTES]) > block->settled;
+// Whether no copy has come near the request since the last barrier.
+static bool is_settled(const BlockCopies *block, const Request *request) {
+    size_t start = request->offset + (size_t)request->shape->lowest,
+           bytes = CHUNK_WORDS * WORD_BYTES;
+    for (size_t i = start / bytes; i * bytes < start + request->shape->span; i++) {
+        if (block->chunks[i].pending || block->chunks[i].landed > block->settled) return false;
+    }
+    return true;
 }
 
 static void check_access(const BlockCopies *block, const Request *request) {
     size_t width = request->site->width;
-    Lanes unsettled = 0;
-    FOR_EACH_LANE(lane) unsettled |= (Lanes)is_unsettled(block, request, lane) << lane;
-    FOR_ACTIVE_LANES(lane, unsettled & request->shape->lanes) {
+    if (is_settled(block, request)) return;
+    const WarpOrder *order = race_order(request->warp);
+    FOR_ACTIVE_LANES(lane, request->shape->lanes) {
         size_t offset = lane_offset(request, lane);
         CopiedWord before = {0};
         for (size_t at = offset; at < offset + width; at += WORD_BYTES) {
             CopiedWord word = block->words[at / WORD_BYTES];
-            word.landed = block->landed[at / WORD_BYTES];
             if (word.landed <= block->settled) continue;
             bool is_own = word.thread == request->warp->first_thread + (uint32_t)lane,
                  is_like_last = word.thread == before.thread && word.landed == before.landed;
             before = word;
             if (word.landed != PENDING &&
                 (is_own || is_like_last ||
-                 is_ordered_before(request->warp, lane, word.thread, word.landed)))
+                 ordered_before_lane(order, lane, word.thread, word.landed)))
                 continue;
             if (request->data && memcmp(request->data + (size_t)lane * width,
                                         request->region->bytes + offset, width) == 0)
@@ -281,7 +293,7 @@ static void start_copy(BlockCopies *block, WarpCopies *warp, const Request *requ
         copy.offsets[lane] = (uint32_t)lane_offset(request, lane);
         size_t first = copy.offsets[lane] / WORD_BYTES;
         for (size_t word = first; word < first + copy.site->width / WORD_BYTES; word++) {
-            block->landed[word] = PENDING;
+            block->chunks[first / CHUNK_WORDS].pending += block->words[word].landed != PENDING;
             block->words[word] =
                 (CopiedWord){PENDING, copy.site->number,
                              request->warp->first_thread + (uint32_t)lane, copy.groups[lane]};

@@ -83,7 +83,9 @@ void advance(Parser *parser) {
 }
 
 bool token_is(Token token, const char *text) {
-    return strncmp(token.chars, text, token.length) == 0 && text[token.length] == '\0';
+    size_t i = 0; // most differ at once, and a call of strncmp would be most of the parser's time
+    while (i < token.length && text[i] && text[i] == token.chars[i]) i++;
+    return i == token.length && !text[i];
 }
 
 bool same_token(Token a, Token b) {

@@ -121,7 +121,8 @@ static bool read_operands(Parser *parser, Macro *macro) {
 const char *macro_text(Parser *parser, Token mnemonic, Token predicate) {
     Expander *expand = NULL;
     for (size_t i = 0; !expand && i < sizeof macros / sizeof *macros; i++) {
-        if (strncmp(mnemonic.chars, macros[i].start, strlen(macros[i].start)) == 0)
+        if (*mnemonic.chars == *macros[i].start &&
+            strncmp(mnemonic.chars, macros[i].start, strlen(macros[i].start)) == 0)
             expand = macros[i].expand;
     }
     if (!expand) return NULL;

@@ -211,14 +211,18 @@ TEST(a_warps_shuffle_or_vote_is_that_of_each_lane) {
     CU_ASSERT_EQUAL(wrong, 0);
 }
 
-TEST(a_product_of_halves_is_the_general_one) {
+TEST(a_quick_product_is_the_general_one) {
     int wrong = 0, served = 0;
     seed = 0;
     for (int trial = 0; trial < TRIALS / 20; trial++) {
-        Type type = trial % 2 ? TYPE_F16 : TYPE_BF16;
-        Product product = {16, 8, 8 << below(2), TYPE_F32, type, type, .c = TYPE_F32};
-        Instruction in = {.opcode = OP_PRODUCT, .type = TYPE_F32, .product = &product};
-        uint32_t factors = (uint32_t)product.k / 8 * 3, kept = below(4) ? 0xBFFFBFFF : ALL_LANES;
+        static const Type types[] = {TYPE_F16, TYPE_BF16, TYPE_TF32, TYPE_S8, TYPE_U8};
+        Type type = types[below(5)], sum = type_bits(type) == 8 ? TYPE_S32 : TYPE_F32;
+        int tiles = 1 + (int)below(2);
+        Product product = {16,      8,    tiles * 128 / (int)type_bits(type),
+                           sum,     type, sum == TYPE_S32 ? types[3 + below(2)] : type,
+                           .c = sum};
+        Instruction in = {.opcode = OP_PRODUCT, .type = sum, .product = &product};
+        uint32_t factors = 3 * (uint32_t)tiles, kept = below(4) ? 0xBFFFBFFF : ALL_LANES;
         alignas(64) uint32_t quick[10][WARP_SIZE] = {0}, general[10][WARP_SIZE];
         for (uint32_t k = 0; k < factors + 4; k++) {
             in.sources[k].slot = k * SLOT;
@@ -227,7 +231,7 @@ TEST(a_product_of_halves_is_the_general_one) {
         }
         memcpy(in.results, in.sources + factors, 4 * sizeof(Operand));
         memcpy(general, quick, sizeof quick);
-        if (!multiply_halves(&in, (uint8_t *)quick)) continue;
+        if (!multiply_quickly(&in, (uint8_t *)quick)) continue;
         served++;
         move_fragments(&(Step){.in = &in}, (uint8_t *)general);
         wrong += memcmp(quick, general, sizeof quick) != 0;

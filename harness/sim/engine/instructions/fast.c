@@ -149,6 +149,7 @@ __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
     X("cvt.rn.f16.f32", half_of_float, 32, u32, u32, u32, nearest_half(a))                         \
     X("cvt.rn.bf16.f32", bfloat_of_float, 32, u32, u32, u32, nearest_bfloat(a))                    \
     X("cvt.rn.f16x2.f32", halves_of_floats, 32, u32, u32, u32, nearest_half(a) << 16 | nearest_half(b)) \
+    X("cvt.rna.tf32.f32", tf32_of_float, 32, u32, u32, u32, ((a & INT32_MAX) > 0x7F800000 ? a : a + 0x1000) & TF32_KEPT) \
     X("abs.s32", abs_s32, 32, s32, s32, s32, a < 0 ? -(u32)a : (u32)a)                             \
     X("popc.b32", popc_32, 32, u32, u32, u32, __builtin_popcount(a))                               \
     X("mul.wide.u16", mul_wide_u16, 32, u32, u32, u32, (a & UINT16_MAX) * (b & UINT16_MAX))        \

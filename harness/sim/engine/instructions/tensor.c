@@ -241,9 +241,20 @@ static void run_on_fragments(const Step *step, uint8_t *registers, Lanes lanes, 
         if ((uint32_t)read_lane(registers, &in->sources[in->source_count - 1], 0) == UNDEFINED_BITS)
             raise_fault(fault_at(FAULT_SUMS_NOT_FILLED, warp, step, 0));
         NOTIFY(warp->worker, on_product, warp, step);
-        if (multiply_halves(in, registers)) return;
+        if (multiply_quickly(in, registers)) return;
     }
     move_fragments(step, registers);
+}
+
+static Lanes lanes_unlike_first(const uint8_t *registers, const Operand *operand) {
+    const uint64_t *wide = (const uint64_t *)(registers + operand->slot);
+    const uint32_t *narrow = (const uint32_t *)wide;
+    Lanes lanes = 0;
+    if (operand->wide)
+        FOR_EACH_LANE(lane) lanes |= -(uint32_t)(wide[lane] != wide[0]) & bit_of_lane[lane];
+    else
+        FOR_EACH_LANE(lane) lanes |= -(uint32_t)(narrow[lane] != narrow[0]) & bit_of_lane[lane];
+    return lanes;
 }
 
 // The rules for the pointer and the stride that a fragment is loaded or stored with.
@@ -257,11 +268,10 @@ static void run_placement(const Step *step, uint8_t *registers, Lanes lanes, War
     fault.address = address;
     fault.number = stride;
     fault.other = (uint32_t)bytes;
-    FOR_EACH_LANE(lane) {
-        if (read_lane(registers, &in->sources[0], lane) == address &&
-            read_lane(registers, &in->sources[1], lane) == stride)
-            continue;
-        fault.lane = lane;
+    Lanes others = lanes_unlike_first(registers, &in->sources[0]) |
+                   lanes_unlike_first(registers, &in->sources[1]);
+    if (others) {
+        fault.lane = first_lane(others);
         stop_at_fault(KERNEL_ILLEGAL_ADDRESS, fault);
     }
     // Operands of bytes or of doubles are only 16 bytes long in their own shapes.

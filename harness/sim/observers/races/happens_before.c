@@ -253,8 +253,8 @@ void order_acquire(WarpOrder *warp, Lanes lanes, Signal signal, bool sees_only_p
 }
 
 static bool knows_of(const WarpOrder *warp, const Knowledge *set, uint32_t thread, uint32_t time) {
-    return set && (knowledge_time(set, thread_key(thread)) > time ||
-                   knowledge_time(set, warp_key(thread)) > time ||
+    return set && (knowledge_time(set, warp_key(thread)) > time ||
+                   knowledge_time(set, thread_key(thread)) > time ||
                    knowledge_time(set, block_key(warp, thread)) > time);
 }
 

@@ -24,7 +24,6 @@ enum { READ_AGAIN = ACCESS_ATOMIC + 1, MARK_KINDS }; // the others are the kinds
 
 // A bit for each byte of 4 KiB.
 typedef struct Marks {
-    uint32_t full_words;
     bool is_common;     // to all the pages that one site has filled, and so never changed
     struct Marks *next; // among the common ones, or the spare ones
     uint64_t words[WORDS_PER_PAGE];

@@ -16,16 +16,20 @@ static Marks *own_copy(History *history, const Marks *common) {
 }
 
 // Most kernels fill page after page, so they can use one page's marks over and over.
-static Marks *give_up_full(History *history, Marks *full) {
-    if (memcmp(full->sites, full->sites + 1, sizeof full->sites - sizeof *full->sites) != 0)
-        return full;
+// This is tried when a page's last word is filled. Returns the marks that the page is to have.
+__attribute__((noinline)) static Marks *share_if_full(History *history, Marks *marks) {
+    uint64_t all = UINT64_MAX;
+    for (size_t word = 0; word < WORDS_PER_PAGE; word++) all &= marks->words[word];
+    if (~all ||
+        memcmp(marks->sites, marks->sites + 1, sizeof marks->sites - sizeof *marks->sites) != 0)
+        return marks;
     Marks *common = history->common;
-    while (common && common->sites[0] != full->sites[0]) common = common->next;
+    while (common && common->sites[0] != marks->sites[0]) common = common->next;
     Marks **list = common ? &history->spare : &history->common;
-    full->is_common = !common;
-    full->next = *list;
-    *list = full;
-    return common ? common : full;
+    marks->is_common = !common;
+    marks->next = *list;
+    *list = marks;
+    return common ? common : marks;
 }
 
 static Marks *add_marks(History *history, size_t page, int kind) {
@@ -43,19 +47,20 @@ static inline uint64_t marked(const History *history, int kind, const ByteMask *
 }
 
 // Returns those of the bytes that had this mark already.
-static inline uint64_t mark(History *history, int kind, ByteMask mask, uint32_t site) {
+__attribute__((always_inline)) static inline uint64_t mark(History *history, int kind,
+                                                           ByteMask mask, uint32_t site) {
     size_t page = mask.word / WORDS_PER_PAGE, word = mask.word % WORDS_PER_PAGE;
     Marks **place = &history->pages[page].of[kind], *marks = *place;
     if (!marks) marks = add_marks(history, page, kind);
     uint64_t before = marks->words[word];
-    if (marks->is_common) {
-        if (marks->sites[0] >= ~site) return mask.bits;
-        marks = *place = own_copy(history, marks);
+    if (!~before) {
+        if (marks->sites[word / WORDS_PER_LINE] >= ~site) return mask.bits;
+        if (marks->is_common) marks = *place = own_copy(history, marks);
     }
     marks->words[word] = before | mask.bits;
     marks->sites[word / WORDS_PER_LINE] = MAX(marks->sites[word / WORDS_PER_LINE], ~site);
-    if (!~(before | mask.bits) && ~before && ++marks->full_words == WORDS_PER_PAGE)
-        *place = give_up_full(history, marks);
+    if (word == WORDS_PER_PAGE - 1 && !~(before | mask.bits))
+        *place = share_if_full(history, marks);
     return before & mask.bits;
 }
 
@@ -66,7 +71,6 @@ fetch_marks_ahead(const History *history, const Request *request, int kind) {
         request->ahead ? history->pages[request->ahead / MARKED_PAGE].of[kind] : NULL;
     if (!marks) return;
     size_t word = request->ahead % MARKED_PAGE / 64;
-    __builtin_prefetch(marks, 1);
     __builtin_prefetch(&marks->words[word], 1);
     __builtin_prefetch(&marks->sites[word / WORDS_PER_LINE], 1);
 }

@@ -148,9 +148,8 @@ uint32_t race_clock(const Worker *worker) {
     return ((const Races *)observer_state(worker, &race_observer))->order.now;
 }
 
-bool is_ordered_before(const Warp *warp, int lane, uint32_t thread, uint32_t time) {
-    return ordered_before_lane(order_of(observer_state(warp->worker, &race_observer), warp), lane,
-                               thread, time);
+const WarpOrder *race_order(const Warp *warp) {
+    return order_of(observer_state(warp->worker, &race_observer), warp);
 }
 
 static void on_race(const Race *race, const Request *request) {

@@ -11,7 +11,7 @@ bool was_raced_on(const Worker *worker, const void *memory);
 
 // For observers that keep times of their own.
 uint32_t race_clock(const Worker *worker);
-bool is_ordered_before(const Warp *warp, int lane, uint32_t thread, uint32_t time);
+const WarpOrder *race_order(const Warp *warp);
 
 // race_message.c
 #define STAGE_NEEDS_BARRIER                                                                        \
