@@ -112,7 +112,7 @@ static Laggard find_faller(const KernelShares *shares, const Session *session) {
         if (!has_one_size() || usual < 0.7 || usual < share->most[SHARE_OF_RESULTS]) continue;
         Laggard laggard = {.needed = 0.6 * usual * bytes_in_case(session, SHARE_OF_RESULTS)};
         laggard.done = moved_by(session, share->kernel, SHARE_OF_RESULTS, &laggard.launch);
-        if (laggard.done == 0 || laggard.done >= laggard.needed) continue;
+        if (!laggard.launch || laggard.done == 0 || laggard.done >= laggard.needed) continue;
         laggard.is_sure = !laggard.launch->counts.of[GLOBAL_ATOMICS] &&
                           !another_does_more(shares, session, 0.3 * usual);
         return laggard;

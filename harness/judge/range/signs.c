@@ -170,7 +170,7 @@ static CaseOutcome follow_short_reach(Session *session) {
     const LaunchRecord *launch = first_sampled(now);
     if (!buffer || !launch || launch->counts.of[BLOCKS_SAMPLED] < FEWEST_FROM_ALL_OVER)
         return CASE_PASSED;
-    double elements = (double)(buffer->bytes / element_size(buffer->type));
+    double elements = (double)(buffer->rows * buffer->stride);
     Finding finding = finding_make(
         FINDING_WRONG_OUTPUT,
         "At smaller sizes they reach its end. Does a product in the index overflow, or is a part "

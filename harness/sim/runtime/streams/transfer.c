@@ -201,13 +201,13 @@ static bool is_too_large_to_copy(const End *end) {
 // The last bytes still show whether a result has reached its end.
 static void skip_rows(Work *work, const End *to, const End *from, struct cudaExtent extent) {
     if (to->allocation) allocation_assume_written(to->allocation);
-    Row source = {0}, target = {0};
-    for (size_t row = 0; row < extent.height * extent.depth; row++) {
-        source = touch_row(work, from, extent, row, false);
-        target = touch_row(work, to, extent, row, true);
+    size_t rows = extent.height * extent.depth, kept = MIN(extent.width, sizeof(uint64_t));
+    for (size_t row = 0; row < rows; row++) {
+        Row source = touch_row(work, from, extent, row, false);
+        Row target = touch_row(work, to, extent, row, true);
+        if (row == rows - 1)
+            memmove(target.bytes + extent.width - kept, source.bytes + extent.width - kept, kept);
     }
-    size_t skipped = extent.width - MIN(extent.width, sizeof(uint64_t));
-    memmove(target.bytes + skipped, source.bytes + skipped, extent.width - skipped);
 }
 
 static void copy_rows(Work *work, const End *to, const End *from, struct cudaExtent extent) {
