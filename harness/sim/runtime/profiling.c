@@ -18,8 +18,8 @@ enum {
     UNHURRIED = 40000000,     // until a program has taken this many, no small launch is sampled
     LONGEST_SAMPLE = 200000000
 };
-enum { SETTLING_LAUNCHES = 3, LONG_SERIES = 64, FILLS = 8, MOST_SERIES = 64 };
-static const double SAME_WITHIN = 0.03;
+enum { SETTLING_LAUNCHES = 3, LONG_SERIES = 64, FILLS = 8, MOST_SERIES = 64, SMALL_REACH = 1 << 16 };
+static const double SAME_WITHIN = 0.03, SAME_REACH_WITHIN = 0.25;
 
 // The launches of one kernel with one shape.
 typedef struct {
@@ -29,6 +29,7 @@ typedef struct {
     bool in_graph;
     uint64_t launches, repeats; // in all, and in a row with the same counts
     Counts counts;
+    double reach;
     Duration duration;
     Analysis analysis;
 } Series;
@@ -96,19 +97,30 @@ static bool are_alike(const Counts *a, const Counts *b, bool is_sampled) {
     return true;
 }
 
+// A gather counts the same in any large table, but its time depends on the table's size.
+static double reach_of(const Launch *launch, const Trace *trace) {
+    double logarithms = 0;
+    for (size_t i = 0; i < launch->kernel->code->sites.count; i++)
+        logarithms += log1p((double)(trace->sites[i].high - trace->sites[i].low) / SMALL_REACH);
+    return logarithms;
+}
+
 Duration profiling_estimate(const Launch *launch, const LaunchResult *result, BlockNeeds block,
                             Analysis *analysis) {
     Series *series = series_of(launch);
     series->launches++;
     spent += MIN(result->counts.of[WARP_INSTRUCTIONS], FULL_SAMPLE);
-    bool repeats = are_alike(&series->counts, &result->counts, result->sampled);
-    series->repeats = repeats ? series->repeats + 1 : 0;
     // A glance can show that something has changed, but only the next launch will say how.
     bool is_glance = steering.is_profiling && !launch->is_profiled;
+    double reach = launch->is_profiled ? reach_of(launch, result->trace) : series->reach;
+    bool repeats = are_alike(&series->counts, &result->counts, result->sampled) &&
+                   fabs(reach - series->reach) < SAME_REACH_WITHIN;
+    series->repeats = repeats ? series->repeats + 1 : 0;
     if (series->repeats < SETTLING_LAUNCHES && !is_glance) {
         schema_free(&analysis_schema, &series->analysis);
         series->duration = time_of_kernel(launch, result, block, &series->analysis);
         series->counts = result->counts;
+        series->reach = reach;
     }
     trace_free(result->trace);
     schema_copy(&analysis_schema, analysis, &series->analysis);
