@@ -19,6 +19,12 @@ typedef struct {
     double slots, at;
 } Store;
 
+// ptxas tells two accesses apart only if they are offsets from one register.
+typedef struct {
+    uint32_t base;       // of the latest store
+    double at, other_at; // that store, and the latest through another register
+} Stored;
+
 typedef struct {
     const Workload *workload;
     const Card *card;
@@ -28,7 +34,7 @@ typedef struct {
     double start, last;  // of the stretch: when it began, and when its latest instruction did
     double divided;      // when the latest exact division was done
     double all_ready;    // when every result so far is there
-    double stored_at[2]; // the latest store: to shared memory, and to any other
+    Stored stored[2];    // to shared memory, and to any other
     double slots;        // issued so far
     LIST(Store) stores;  // to shared memory
     double own[RESOURCE_COUNT]; // what the stretch takes of each pipe
@@ -93,9 +99,13 @@ static void issue(Walk *walk, const StepLoad *load, double share) {
     for (int k = operands_read(in, operands); k-- > 0;)
         at = fmax(at, walk->ready[operands[k]->value]);
     if (kind == WORK_OF_MEMORY && in->space != SPACE_CONST) {
-        double *stored_at = &walk->stored_at[in->space != SPACE_SHARED];
-        if (in->opcode != OP_LD || !strstr(in->mnemonic, ".nc")) at = fmax(at, *stored_at);
-        if (in->opcode != OP_LD && in->opcode != OP_TEX) *stored_at = at;
+        Stored *stored = &walk->stored[in->space != SPACE_SHARED];
+        bool is_beside = in->base.value == stored->base;
+        bool passes = is_beside && in->opcode == OP_LD && !(in->flags & FLAG_VOLATILE);
+        if (in->opcode != OP_LD || !strstr(in->mnemonic, ".nc"))
+            at = fmax(at, passes ? stored->other_at : stored->at);
+        if (in->opcode != OP_LD && in->opcode != OP_TEX)
+            *stored = (Stored){in->base.value, at, is_beside ? stored->other_at : stored->at};
         if (in->opcode == OP_LD && in->space == SPACE_GLOBAL)
             at = fmax(at, store_out_of_reach(walk));
         if (in->opcode == OP_ST && in->space == SPACE_SHARED)
@@ -136,17 +146,20 @@ static bool has_barrier(const StepLoad *first, const StepLoad *end) {
 }
 
 // How often the average warp runs each instruction, or waits at a barrier while another one does.
-// That can be once in each round of the innermost loop that has a barrier.
+// A loop that only one warp enters keeps them all waiting for each of its rounds.
 static double *weights_of(const Workload *workload, const StepLoad *loads, size_t count) {
     double *weights = alloc_zeroed(count + 1, sizeof *weights);
     double warps = workload->blocks * workload->warps_per_block;
     for (size_t i = 0; i < count; i++) weights[i] = workload->has_barriers;
     for (size_t latch = count; latch-- > 0;) {
         const Instruction *in = loads[latch].step->in;
-        if (!(in->flags & FLAG_LOOPS) || !has_barrier(&loads[in->targets[0]], &loads[latch]))
-            continue;
-        for (size_t i = in->targets[0]; i <= latch; i++)
-            weights[i] = loads[in->targets[0]].runs / warps;
+        if (!(in->flags & FLAG_LOOPS)) continue;
+        const StepLoad *top = &loads[in->targets[0]];
+        double entries = fmax(top->runs - loads[latch].runs, 1);
+        double rounds = has_barrier(top, &loads[latch])
+                            ? top->runs / warps
+                            : fmin(entries / workload->blocks, weights[latch]) * top->runs / entries;
+        for (size_t i = in->targets[0]; i <= latch; i++) weights[i] = rounds;
     }
     for (size_t i = 0; i < count; i++)
         weights[i] =

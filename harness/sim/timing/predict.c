@@ -63,8 +63,8 @@ Prediction predict(const Workload *workload) {
     Chain chain = chain_of(workload);
     double warp_ns = fmax(chain.ns, chain.shortest_ns);
     // A block keeps its place until its last warp has ended.
-    double block_ns =
-        card->block_latency + warp_ns * (workload->has_barriers ? 1 : workload->slowest_in_block);
+    if (!workload->has_barriers) warp_ns *= workload->slowest_in_block;
+    double block_ns = card->block_latency + warp_ns;
     LoneBlock block = {block_ns, workload->warps_drift ? sqrt(workload->warps_per_block) : 1};
     double wave = workload->resident_blocks * card->multiprocessors;
     double waves = floor(workload->blocks / wave), rest = workload->blocks - waves * wave;
@@ -75,7 +75,7 @@ Prediction predict(const Workload *workload) {
         rest > 0 ? wave_ns(workload, time.busy, ceil(rest / card->multiprocessors), rest, block)
                  : 0;
 
-    double slowest_ns = warp_ns * workload->slowest_in_grid;
+    double slowest_ns = warp_ns * workload->slowest_in_grid / workload->slowest_in_block;
     time.latency = fmax(ceil(workload->blocks / wave) * block_ns, slowest_ns);
     time.busy[ON_ATOMICS] += closing_ns;
     time.waves = full_ns + rest_ns + closing_ns;
