@@ -53,6 +53,7 @@ $(B)/sim/runtime/api/%.o $(B)/sim/runtime/graphs/%.o: OPTIMIZE = -O0
 $(B)/toolchain/cache.o: OPTIMIZE = -O2 # it hashes every file that it hands out
 $(B)/tests/%.o: OPTIMIZE = -O0
 $(B)/judge/%.o $(B)/sim/timing/%.o: OPTIMIZE = -O2
+$(addprefix $(B)/sim/timing/,l1.o l2.o gathers.o crowding.o): OPTIMIZE = $(HOT)
 $(B)/model/card.o: harness/model/cards/h100.tsv
 $(B)/report/page_assets.o: $(wildcard harness/report/page/*)
 $(B)/tests/%.o: INCLUDES = $$CUNIT_CFLAGS

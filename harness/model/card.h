@@ -11,15 +11,15 @@
 // clang-format off
 #define CARD_NUMBERS(X)                                                                            \
     X(architecture) X(multiprocessors) X(resident_threads) X(resident_blocks) X(shared_bytes)      \
-    X(reserved_shared_bytes) X(l1_bytes) X(l2_bytes) X(l2_bytes_held)                              \
+    X(reserved_shared_bytes) X(l1_bytes) X(l2_bytes)                                               \
     X(wavefront) X(shared_latency) X(l1_line) X(l1_latency) X(texture_request)                     \
     X(constant_pass) X(constant_miss)                                                              \
     X(link_read_byte) X(link_write_byte) X(link_load)                                              \
     X(l2_read_byte) X(l2_write_byte) X(l2_load) X(l2_store) X(l2_partial_sector) X(l2_latency)     \
     X(dram_read_byte) X(dram_copy_byte) X(dram_lone_load) X(dram_lone_store) X(dram_latency)       \
-    X(dram_latency_among_stores)                                                                   \
-    X(atomic) X(atomic_pass) X(atomic_in_turn) X(float_atomic_in_turn) X(atomic_latency)           \
-    X(shared_float_atomic) X(shared_float_atomic_retry)                                            \
+    X(dram_latency_among_stores) X(dram_latency_scattered)                                         \
+    X(atomic) X(atomic_swap) X(atomic_in_turn) X(float_atomic_in_turn) X(atomic_latency)           \
+    X(shared_float_atomic) X(shared_float_atomic_retry) X(shared_long_atomic_retry)                \
     X(tensor_fma) X(tensor_latency) X(ldmatrix_wavefront) X(loop_latency)                          \
     X(block) X(block_latency) X(launch) X(launch_and_wait) X(launch_in_a_graph)                    \
     X(small_upload) X(small_download) X(small_pinned_copy) X(small_memset) X(device_allocation)    \

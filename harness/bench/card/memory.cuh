@@ -16,9 +16,10 @@ __global__ void read_around(const uint4 *in, unsigned *out, unsigned count, int 
     KEEP(sum);
 }
 
+// Each round goes to other lines, or L1 would join the stores.
 __global__ void write_around(uint4 *out, unsigned mask, int rounds) {
     for (int round = 0; round < rounds; round++)
-        out[(THREAD + round * gridDim.x * blockDim.x) & mask] = make_uint4(round, 1, 2, THREAD);
+        out[(THREAD + round * 1024) & mask] = make_uint4(round, 1, 2, THREAD);
 }
 
 // Groups of `together` lanes take neighbouring words, at a random place among `words`.
@@ -71,6 +72,13 @@ __global__ void chase_and_store(const unsigned *in, unsigned *out, unsigned hop,
     }
 }
 
+// And while each lane waits for a line of its own, anywhere.
+__global__ void chase_anywhere(const unsigned *in, unsigned *out, int count) {
+    unsigned x = scramble(THREAD);
+    for (int step = 0; step < count; step++) x = x * 1664525u + 1013904223u + in[x / 16];
+    KEEP(x);
+}
+
 __global__ void shared_chase(unsigned *out, int rounds) {
     __shared__ unsigned words[32];
     unsigned at = words[threadIdx.x] = threadIdx.x;
@@ -96,12 +104,14 @@ __global__ void scattered_atomics(float *out, unsigned words) {
     EACH_OF_FEW atomicAdd(out + place(step, words, 1), 1.0f);
 }
 
-template <class T> __global__ void atomic_from_each_warp(T *out) {
-    if (threadIdx.x % 32 == 0) atomicAdd(out, (T)THREAD);
+__global__ void scattered_swaps(unsigned *out, unsigned words) {
+    unsigned sum = 0;
+    EACH_OF_FEW sum += atomicCAS(out + place(step, words, 1), step, THREAD);
+    KEEP(sum + 0x80000000);
 }
 
-__global__ void one_address_for_each_warp(float *out) {
-    EACH_OF_FEW atomicAdd(out + scramble(THREAD / 32 * FEW + step) % MIB, 1.0f);
+template <class T> __global__ void atomic_from_each_warp(T *out) {
+    if (threadIdx.x % 32 == 0) atomicAdd(out, (T)THREAD);
 }
 
 __global__ void atomic_chase(unsigned *out, int count) {
@@ -110,11 +120,11 @@ __global__ void atomic_chase(unsigned *out, int count) {
     KEEP(at);
 }
 
-__global__ void shared_float_atomics(unsigned *out, unsigned mask) {
-    __shared__ float words[BLOCK];
+template <class T> __global__ void shared_atomics(unsigned *out, unsigned mask) {
+    __shared__ T words[BLOCK];
     words[threadIdx.x] = 0;
     __syncthreads();
-    EACH_OF_FEW atomicAdd(words + (threadIdx.x & mask), 2.0f);
+    EACH_OF_FEW atomicAdd(words + (threadIdx.x & mask), (T)2);
     __syncthreads();
     KEEP(words[0] + 1);
 }
@@ -142,6 +152,8 @@ static void measure_dram() {
     double writing = NS(chase_and_store<<<blocks, BLOCK>>>(in, out, blocks * BLOCK, steps));
     row("dram latency", reading / steps - arithmetic);
     row("dram latency among stores", writing / steps - arithmetic);
+    double scattered = NS(chase_anywhere<<<blocks / 4, 32>>>(in, out, 4 * steps));
+    row("dram latency scattered", scattered / (4 * steps) - arithmetic);
 }
 
 static void measure_l2() {
@@ -161,12 +173,6 @@ static void measure_l2() {
             write_around<<<1, 1024>>>((uint4 *)out, words / 4 - 1, 1024));
     MEASURE("link load", 1024 * STEPS, l1_gather<<<1, 1024>>>(in, out, 2 * words));
     row("l2 latency", chase_ns(in, 32, 32, 2 * words, 16384));
-    // Of random loads within four times its size, L2 serves the share that it can hold.
-    double range = 4.0 * device.l2CacheSize;
-    double within = NS(scattered_loads<<<4 * GRID, BLOCK>>>(in, out, range / 4));
-    double beyond = NS(scattered_loads<<<4 * GRID, BLOCK>>>(in, out, WORDS));
-    double held = (beyond - within) / (beyond / range - within / (4.0 * WORDS));
-    row("l2 bytes held", (long)(held / MIB + 0.5) * MIB);
 }
 
 static void measure_l1() {
@@ -198,10 +204,12 @@ static void measure_atomics() {
     MEASURE("float atomic in turn", 4 * WARPS, atomic_from_each_warp<<<4 * GRID, BLOCK>>>(sums));
     MEASURE("atomic in turn", 4 * WARPS, atomic_from_each_warp<<<4 * GRID, BLOCK>>>(out));
     MEASURE("atomic", SCATTERED, scattered_atomics<<<GRID, BLOCK>>>(sums, MIB));
-    MEASURE("atomic pass", SCATTERED, one_address_for_each_warp<<<GRID, BLOCK>>>(sums));
+    MEASURE("atomic swap", SCATTERED, scattered_swaps<<<GRID, BLOCK>>>(out, MIB));
     MEASURE("atomic latency", 4096, atomic_chase<<<1, 1>>>(out, 4096));
     MEASURE("shared float atomic", FEW * WARPS,
-            shared_float_atomics<<<GRID, BLOCK>>>(out, BLOCK - 1));
+            shared_atomics<float><<<GRID, BLOCK>>>(out, BLOCK - 1));
     MEASURE("shared float atomic retry", 32 * FEW * WARPS,
-            shared_float_atomics<<<GRID, BLOCK>>>(out, 0));
+            shared_atomics<float><<<GRID, BLOCK>>>(out, 0));
+    MEASURE("shared long atomic retry", 32 * FEW * WARPS,
+            shared_atomics<double><<<GRID, BLOCK>>>(out, 0));
 }

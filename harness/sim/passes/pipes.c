@@ -15,6 +15,8 @@
 enum { MOST_PREDICATED_SLOTS = 7, LARGEST_UNROLLED_ROUND = 70, UNROLLED_COPIES = 4 };
 enum { REPEATED_DIVISION_SLOTS = 11, SIGN_SLOTS = 4, LARGEST_WRITTEN_OUT = 256 };
 
+static const float RECIPROCAL_SHARE = 2.0F / 3; // of the instructions that divide doubles
+
 typedef struct {
     uint32_t reads, writes;
     uint32_t set_at, read_at; // the last time
@@ -218,13 +220,29 @@ static void predicate_short_branch(Lowering *lowering, uint32_t branch) {
     for (uint32_t i = branch + 1; i < end; i++) lowering->lowered[i].issued_as = branch;
 }
 
+// Lanes that part ways are gathered again by two more instructions, unless they end there.
+static void mark_reconvergence(Lowering *lowering, uint32_t branch) {
+    const Instruction *in = &lowering->code[branch];
+    if (in->opcode != OP_BRA || !in->predicate.value || !lowering->lowered[branch].slots ||
+        !varies_by_lane(lowering, in->predicate))
+        return;
+    for (uint32_t k = 0; k < in->target_count; k++)
+        if (lowering->code[in->targets[k]].opcode == OP_RET) return;
+    const Instruction *next = &lowering->code[branch + 1];
+    if (!(in->flags & FLAG_LOOPS) && !(next->flags & FLAG_LOOPS))
+        lowering->lowered[branch].extra = 2;
+}
+
 static bool steps_by_constant(const Lowering *lowering, const Instruction *in) {
     return in && in->opcode == OP_ADD && !is_floating(in->type) &&
            in->results[0].value == in->sources[0].value &&
            is_constant(lowering->function, in->sources[1]);
 }
 
+// Not out of a loop with a call in it, as an exact division of floats has.
 static void hoist_divisors(Lowering *lowering, uint32_t top, uint32_t latch) {
+    for (uint32_t i = top; i < latch; i++)
+        if (is_division(lowering->lowered[i].kind) && is_floating(lowering->code[i].type)) return;
     for (uint32_t i = top; i < latch; i++) {
         Lowered *lowered = &lowering->lowered[i];
         const Usage *divisor = &lowering->usage[lowering->code[i].sources[1].value];
@@ -254,6 +272,8 @@ static void find_share(const Instruction *in, Lowered *lowered) {
     lowered->share = divides_words && !is_signed(in->type)      ? 1 - SIGN_SLOTS / lowered->slots
                      : counts_bits && type_bits(in->type) == 64 ? 2
                                                                 : 1;
+    if (in->opcode == OP_RCP && lowered->kind == WORK_OF_DOUBLE_DIVISION)
+        lowered->share = RECIPROCAL_SHARE;
     if (!lowered->slots) lowered->share = 0;
     lowered->slots *= lowered->share;
 }
@@ -360,6 +380,8 @@ Lowered *lower(const Function *function) {
                              .is_uniform = !varies_by_lane(&lowering, in->base)};
         reuse_reciprocal(&lowering, in, lowered);
         lowered->is_term = in->opcode == OP_FMA && is_literal(&lowering, in->sources[2]);
+        if (lowered->is_term && kind == WORK_OF_DOUBLE)
+            lowered->extra = 1; // its constant takes two, half of the time
         if (kind == WORK_OF_MEMORY && in->vector > 1 && type_bits(in->type) < 32)
             lowered->unpacking = (uint8_t)(in->vector - (in->opcode == OP_ST));
         bool scales =
@@ -370,6 +392,7 @@ Lowered *lower(const Function *function) {
             lowered->result_is_used |= lowering.usage[in->results[k].value].reads > 0;
     }
     for (uint32_t i = 0; i < count; i++) predicate_short_branch(&lowering, i);
+    for (uint32_t i = 0; i < count; i++) mark_reconvergence(&lowering, i);
     for (uint32_t i = 0; i < count; i++) {
         if (!(lowering.code[i].flags & FLAG_LOOPS)) continue;
         find_spins(&lowering, lowering.code[i].targets[0], i);

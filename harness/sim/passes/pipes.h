@@ -48,6 +48,7 @@ typedef struct {
     uint8_t copies;      // and how many rounds it then does at once; else 0
     float share;         // of the card's price for a division or a special function
     uint8_t unpacking;   // integer instructions that take a vector's bytes or halves apart
+    uint8_t extra;       // instructions that only take a turn to issue
     bool is_uniform;     // an access whose address is provably the same in every lane
     bool is_wide;        // a product of 64 bits, which takes its pipe twice
     bool is_term;        // of a polynomial: an FMA that adds a constant

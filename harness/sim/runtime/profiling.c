@@ -18,7 +18,13 @@ enum {
     UNHURRIED = 40000000,     // until a program has taken this many, no small launch is sampled
     LONGEST_SAMPLE = 200000000
 };
-enum { SETTLING_LAUNCHES = 3, LONG_SERIES = 64, FILLS = 8, MOST_SERIES = 64, SMALL_REACH = 1 << 16 };
+enum {
+    SETTLING_LAUNCHES = 3,
+    LONG_SERIES = 64,
+    FILLS = 8,
+    MOST_SERIES = 64,
+    SMALL_REACH = 1 << 16
+};
 static const double SAME_WITHIN = 0.03, SAME_REACH_WITHIN = 0.25;
 
 // The launches of one kernel with one shape.

@@ -30,13 +30,14 @@ typedef struct {
     const Card *card;
     const Function *function;
     double copies_ready;
-    double *ready;       // by value
-    double start, last;  // of the stretch: when it began, and when its latest instruction did
-    double divided;      // when the latest exact division was done
-    double all_ready;    // when every result so far is there
-    Stored stored[2];    // to shared memory, and to any other
-    double slots;        // issued so far
-    LIST(Store) stores;  // to shared memory
+    double *loaded;     // by flow: when all its loads so far are there
+    double *ready;      // by value
+    double start, last; // of the stretch: when it began, and when its latest instruction did
+    double divided;     // when the latest exact division was done
+    double all_ready;   // when every result so far is there
+    Stored stored[2];   // to shared memory, and to any other
+    double slots;       // issued so far
+    LIST(Store) stores; // to shared memory
     double own[RESOURCE_COUNT]; // what the stretch takes of each pipe
     double weight;              // how often a warp runs it
     struct {
@@ -62,8 +63,8 @@ static double memory_latency(Walk *walk, const StepLoad *load, double at) {
     double queue =
         fmax(load->ns[ON_L1] + load->ns[ON_SHARED] + load->ns[ON_CONSTANT], load->ns[ON_LINK]) *
         card->multiprocessors / load->runs;
-    if (!load->l2_chance) return load->latency + queue;
-    if (fabs(at - walk->batch.start) > card->l2_latency / 2) {
+    if (!load->ns[ON_L1] && !load->l2_chance) return load->latency + queue;
+    if (fabs(at - walk->batch.start) > card->l1_latency) {
         walk->batch.start = at;
         walk->batch.all_in_l1 = walk->batch.all_in_l2 = 1;
         walk->batch.words = 0;
@@ -72,13 +73,28 @@ static double memory_latency(Walk *walk, const StepLoad *load, double at) {
     walk->batch.all_in_l2 *= 1 - load->dram_chance;
     double beyond_l1 =
         (1 - walk->batch.all_in_l1) * (card->l2_latency - card->l1_latency) +
-        (1 - walk->batch.all_in_l2) * (walk->workload->dram_latency - card->l2_latency);
+        (1 - walk->batch.all_in_l2) * (walk->workload->dram_latency - card->l2_latency) +
+        load->dram_chance * load->dram_scatter *
+            (card->dram_latency_scattered - card->dram_latency);
     // Each load in flight needs registers to land in. When they run out, the rest go afterwards.
     walk->batch.words +=
         ceil(load->step->site->width / 4.0) * !(load->step->in->flags & FLAG_ASYNC);
     double rounds =
         ceil(walk->batch.words / fmax(walk->workload->registers - OTHER_REGISTERS, FEWEST_LANDING));
+    if (!load->l2_chance && rounds <= 1) beyond_l1 = 0;
     return fmax(rounds, 1) * (load->latency + beyond_l1) / walk->workload->loads_at_once + queue;
+}
+
+// A load that finds its sector on the way waits as long as the one that asked for it.
+static double latency_of_load(Walk *walk, const StepLoad *load, double at) {
+    const Traffic *traffic = &walk->workload->traffic;
+    const Flow *flow = traffic->sites[load->step->site->number].flow;
+    double ns = memory_latency(walk, load, at);
+    if (!flow) return ns;
+    double *loaded = &walk->loaded[flow - traffic->flows];
+    ns += load->trailing_chance * fmax(0, *loaded - at - ns);
+    *loaded = fmax(*loaded, at + ns);
+    return ns;
 }
 
 // A global load may pass a store to shared memory, but ptxas moves it up only so far.
@@ -113,7 +129,7 @@ static void issue(Walk *walk, const StepLoad *load, double share) {
     }
     walk->slots += load->lowered.slots;
     if (kind == WORK_OF_MEMORY && load->lowered.result_is_used)
-        latency = memory_latency(walk, load, at);
+        latency = latency_of_load(walk, load, at);
     // Half of an empty loop's round is the way from a comparison to its branch, a quarter the jump.
     if (kind == WORK_OF_BRANCH && in->predicate.value && load->lowered.slots)
         at = fmax(at, walk->ready[in->predicate.value] + walk->card->loop_latency / 2);
@@ -156,9 +172,10 @@ static double *weights_of(const Workload *workload, const StepLoad *loads, size_
         if (!(in->flags & FLAG_LOOPS)) continue;
         const StepLoad *top = &loads[in->targets[0]];
         double entries = fmax(top->runs - loads[latch].runs, 1);
-        double rounds = has_barrier(top, &loads[latch])
-                            ? top->runs / warps
-                            : fmin(entries / workload->blocks, weights[latch]) * top->runs / entries;
+        double rounds =
+            has_barrier(top, &loads[latch])
+                ? top->runs / warps
+                : fmin(entries / workload->blocks, weights[latch]) * top->runs / entries;
         for (size_t i = in->targets[0]; i <= latch; i++) weights[i] = rounds;
     }
     for (size_t i = 0; i < count; i++)
@@ -214,13 +231,17 @@ Chain chain_of(const Workload *workload) {
     LIST_EACH(routine, workload->traffic.launch->kernel->code->routines) {
         const Function *function = (*routine)->function;
         if (!function->code.count) continue;
-        Walk walk = {workload, workload->traffic.card, function,
+        Walk walk = {workload,
+                     workload->traffic.card,
+                     function,
                      .ready = alloc_zeroed(function->values.count + 1, sizeof(double)),
+                     .loaded = alloc_zeroed(workload->traffic.flow_count + 1, sizeof(double)),
                      .batch.start = -INFINITY};
         walk_routine(&walk, &workload->steps[(*routine)->steps->number], function->code.count);
         total.ns += walk.chain.ns;
         total.shortest_ns += walk.chain.shortest_ns;
         free(walk.ready);
+        free(walk.loaded);
         free(walk.stores.items);
     }
     return total;

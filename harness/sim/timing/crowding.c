@@ -4,7 +4,12 @@
 #include "sim/timing/caches.h"
 #include "sim/timing/line_table.h"
 
-enum { LINES_PER_SLICE = 4, SECTORS_PER_LINE = 4 }; // 512 bytes in a row belong to one slice
+enum { SECTORS_PER_LINE = 4 };
+
+// Two slices share each kilobyte, 256 bytes at a time.
+static uint64_t slice_of(uint64_t line) {
+    return line / 8 * 2 + line / 2 % 2;
+}
 
 // Sums of squares: of the turns at each place, in all and block by block.
 typedef struct {
@@ -33,7 +38,7 @@ static double add_block(const Traffic *traffic, const BlockTrace *block, Places 
             double share = access->turns;
             if (traffic->sites[access->site].is_merged) share = 1;
             turns += share;
-            visit(slices, access->line / LINES_PER_SLICE, share);
+            visit(slices, slice_of(access->line), share);
             FOR_ACTIVE_LANES(sector, access->sectors)
                 visit(sectors, access->line * SECTORS_PER_LINE + (uint64_t)sector,
                       share / lane_count(access->sectors));

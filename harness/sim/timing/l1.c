@@ -11,6 +11,7 @@
 #include "sim/timing/caches.h"
 #include "sim/timing/line_table.h"
 
+enum { MOST_JOINED_LINES = 4, LONGEST_TURN = 32 };
 enum { MOST_LINES_KNOWN = 4096 }; // of those that have left, or the table outgrows the CPU's cache
 
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
 } Place;
 
 typedef struct {
-    bool skips_l1;
+    bool skips_l1, stores;
     uint32_t barriers_before;
 } SiteFacts;
 
@@ -34,8 +35,13 @@ typedef struct {
     uint16_t turn; // of one warp in one round
 } Replay;
 
+// What a request must wait for: L2, or only an earlier request of its own warp.
+typedef struct {
+    bool for_l2, for_own;
+} Wait;
+
 // Returns the sectors that it lacked.
-static unsigned look_up(Replay *replay, uint64_t line, unsigned sectors, bool *waits) {
+static unsigned look_up(Replay *replay, uint64_t line, unsigned sectors, Wait *wait) {
     if (replay->l1.count > MOST_LINES_KNOWN + 2 * (size_t)replay->lines_held)
         line_table_forget(&replay->l1, replay->lines_filled - replay->lines_held);
     LineEntry *entry = line_table_entry(&replay->l1, line);
@@ -44,11 +50,14 @@ static unsigned look_up(Replay *replay, uint64_t line, unsigned sectors, bool *w
         entry->stamp = ++replay->lines_filled;
     }
     unsigned missing = sectors & ~entry->sectors;
-    entry->sectors |= sectors;
-    if (missing) entry->owner = replay->round;
-    // It is on its way if another warp has just asked. A warp waits for that only once.
-    *waits |= missing || (entry->owner == replay->round && entry->waiter != replay->turn);
-    entry->waiter = replay->turn;
+    // A sector is still on its way if a warp has asked for it in this round.
+    unsigned fresh = missing | (entry->owner == replay->round ? entry->fresh : 0);
+    unsigned awaited = entry->waiter == replay->turn ? entry->awaited : 0;
+    wait->for_l2 |= missing || sectors & fresh & ~awaited;
+    wait->for_own |= sectors & fresh & awaited;
+    *entry = (LineEntry){entry->key,       {entry->stamp},           replay->round,
+                         replay->turn,     entry->sectors | sectors, fresh,
+                         awaited | sectors};
     return missing;
 }
 
@@ -64,20 +73,32 @@ static double bytes_lost(Replay *replay, const Place *place, const Flow *flow, u
     double again = SECTOR_BYTES * lane_count(sectors & entry->sectors);
     // What is touched often must count only once in the time that L2 takes to fill.
     double bytes = SECTOR_BYTES * lane_count(sectors & ~entry->sectors) +
-                   again * fmin(1, since / card->l2_bytes_held);
+                   again * fmin(1, since * COPIES_OF_OWN / card->l2_bytes);
     replay->l2_clock += bytes * flow->private_share * replay->l2_crowd;
     entry->stamp = replay->l2_clock;
     entry->owner = place->block->rank;
     entry->sectors |= sectors;
-    return again * (1 - share_kept(card, since, flow->is_scattered));
+    return again * (1 - share_kept(card, since, COPIES_OF_OWN));
 }
 
 static double l2_ns(const Card *card, AccessKind kind, const LineAccess *access, double sectors) {
     double bytes = SECTOR_BYTES * sectors;
-    if (kind == ACCESS_READ) return fmax(card->l2_load, bytes * card->l2_read_byte);
+    if (kind == ACCESS_READ) return MAX(card->l2_load, bytes * card->l2_read_byte);
     if (kind == ACCESS_ATOMIC) return 0; // which has a price of its own
-    return fmax(card->l2_store, access->bytes < bytes ? sectors * card->l2_partial_sector
-                                                      : bytes * card->l2_write_byte);
+    double ns =
+        access->bytes < bytes ? sectors * card->l2_partial_sector : bytes * card->l2_write_byte;
+    return MAX(card->l2_store, ns);
+}
+
+// Two narrow stores in a row to the same lines often leave L1 as one, so the second costs half.
+static bool joins_last_store(const WarpTrace *warp, size_t at, const SiteFacts *facts) {
+    size_t lines = 1;
+    while (at + lines < warp->count && !warp->items[at + lines].wavefronts) lines++;
+    if (lines > MOST_JOINED_LINES || at < lines) return false;
+    const LineAccess *now = &warp->items[at], *last = now - lines;
+    return last->wavefronts && last->line == now->line && last->sectors == now->sectors &&
+           last->site + 1 == now->site && facts[last->site].stores &&
+           facts[last->site].barriers_before == facts[now->site].barriers_before;
 }
 
 // Returns where the next request starts.
@@ -87,21 +108,23 @@ static size_t replay_request(Replay *replay, const Place *place, const WarpTrace
     uint32_t number = warp->items[at].site;
     AccessKind kind = replay->traffic->launch->kernel->code->sites.items[number]->kind;
     SiteTraffic *site = &replay->traffic->sites[number];
-    bool skips_l1 = replay->facts[number].skips_l1, waits = skips_l1,
-         overflows_l2 = replay->traffic->footprint > card->l2_bytes_held;
+    bool skips_l1 = replay->facts[number].skips_l1,
+         overflows_l2 = replay->traffic->footprint * COPIES_OF_OWN > card->l2_bytes;
+    double share = kind == ACCESS_WRITE && joins_last_store(warp, at, replay->facts) ? 0.5 : 1;
+    Wait wait = {skips_l1, false};
     size_t end = at;
     do {
         const LineAccess *access = &warp->items[end];
         unsigned onward = access->sectors;
         if (is_local_line(access->line) || (kind == ACCESS_READ && !skips_l1)) {
             uint64_t line = access->line + (is_local_line(access->line) ? locals : 0);
-            unsigned missing = look_up(replay, line, access->sectors, &waits);
+            unsigned missing = look_up(replay, line, access->sectors, &wait);
             if (kind == ACCESS_READ) onward = missing;
         }
         if (!onward) continue;
         site->l2_lines += place->weight;
         site->l2_sectors += place->weight * lane_count(onward);
-        site->l2_ns += place->weight * l2_ns(card, kind, access, lane_count(onward));
+        site->l2_ns += place->weight * l2_ns(card, kind, access, lane_count(onward)) * share;
         site->atomic_turns += place->weight * access->turns;
         if (overflows_l2 && site->flow)
             site->lost_bytes +=
@@ -109,8 +132,9 @@ static size_t replay_request(Replay *replay, const Place *place, const WarpTrace
     } while (++end < warp->count && !warp->items[end].wavefronts);
     double tag_passes = (double)(end - at) * card->l1_line / card->wavefront;
     site->requests += place->weight;
-    site->l1_passes += place->weight * fmax(warp->items[at].wavefronts, tag_passes);
-    site->l2_waits += place->weight * waits;
+    site->l1_passes += place->weight * MAX(warp->items[at].wavefronts, tag_passes);
+    site->l2_waits += place->weight * wait.for_l2;
+    site->own_waits += place->weight * wait.for_own;
     return end;
 }
 
@@ -119,8 +143,8 @@ static bool ends_turn(const Replay *replay, uint32_t site, uint32_t next) {
            replay->facts[next].barriers_before != replay->facts[site].barriers_before;
 }
 
-// Each warp goes on until its code jumps back or comes to a barrier. Returns whether the block has
-// more to do.
+// Each warp goes on until its code jumps back or comes to a barrier, or it can have no more
+// requests in flight. Returns whether the block has more to do.
 static bool take_turns(Replay *replay, Place *place, uint64_t place_number) {
     bool has_more = false;
     for (size_t w = 0; w < place->block->warp_count; w++) {
@@ -128,7 +152,7 @@ static bool take_turns(Replay *replay, Place *place, uint64_t place_number) {
         uint64_t locals = (place_number * MAX_WARPS + w) << 32;
         size_t *at = &place->next[w];
         replay->turn++;
-        while (*at < warp->count) {
+        for (int i = 0; i < LONGEST_TURN && *at < warp->count; i++) {
             uint32_t site = warp->items[*at].site;
             *at = replay_request(replay, place, warp, *at, locals);
             if (*at < warp->count && ends_turn(replay, site, warp->items[*at].site)) break;
@@ -182,6 +206,7 @@ static void scale_to_launch(const Card *card, SiteTraffic *site, const Counts *c
         site->l2_sectors *= scale;
         site->l2_ns *= scale;
         site->l2_waits *= scale;
+        site->own_waits *= scale;
         site->lost_bytes *= scale;
         site->atomic_turns *= scale;
     } else {
@@ -201,8 +226,8 @@ void replay_multiprocessor(Traffic *traffic) {
         const Step *steps = (*routine)->steps;
         for (const Step *step = steps; step < steps + (*routine)->function->code.count; step++)
             if (step->site)
-                replay.facts[step->site->number] =
-                    (SiteFacts){skips_l1(step->in), step->barriers_before};
+                replay.facts[step->site->number] = (SiteFacts){
+                    skips_l1(step->in), step->site->kind == ACCESS_WRITE, step->barriers_before};
     }
     LIST(const BlockTrace *) blocks = {0};
     LIST_EACH(block, traffic->trace->blocks)

@@ -17,6 +17,7 @@
 enum {
     SCATTERED_LINES = 8, // for each request
     WAVES_IN_STEP = 8,   // blocks start together, and take about this long to drift apart
+    PAGE_TRIPS = 8,      // DRAM is at its best with this many in a row
     REMEMBERED_FLOWS = 64
 };
 
@@ -24,7 +25,7 @@ static const double REVISITING = 1.1; // bytes touched, over the range that they
 
 // What some blocks added to those before them.
 typedef struct {
-    double requests, lines, new_bytes, new_lines, stored_bytes;
+    double requests, lines, new_bytes, new_lines, new_pages, stored_bytes;
     uint64_t lowest_line, highest_line;
 } Growth;
 
@@ -34,6 +35,7 @@ typedef struct {
     Growth elsewhere;    // blocks far from the run
     double new_share[3]; // of a block's bytes, those that its neighbour on an axis lacks
     double block_bytes;
+    double late_bytes; // new ones for each request, in the second half of the run along x
 } Sample;
 
 typedef LIST(const BlockTrace *) Blocks;
@@ -46,10 +48,11 @@ static struct {
 static size_t left_count;
 static double bytes_so_far;
 
-// Data that is swept in order is pushed out just before it is needed, so far less of it stays.
-double share_kept(const Card *card, double bytes, bool is_random) {
-    double share = bytes > card->l2_bytes_held ? card->l2_bytes_held / bytes : 1;
-    return is_random ? share : share * share * share * share;
+// Data that is swept in order is pushed out just before it is needed. All of it stays while it
+// fits, and none once it is twice too much.
+double share_kept(const Card *card, double bytes, double copies) {
+    double excess = copies * bytes / card->l2_bytes - 1;
+    return excess < 0 ? 1 : excess > 1 ? 0 : 1 - excess * excess * (3 - 2 * excess);
 }
 
 static void add_block(const Traffic *traffic, LineTable *seen, const BlockTrace *block,
@@ -67,6 +70,8 @@ static void add_block(const Traffic *traffic, LineTable *seen, const BlockTrace 
                 growth->lines++ ? MIN(growth->lowest_line, access->line) : access->line;
             growth->highest_line = MAX(growth->highest_line, access->line);
             growth->stored_bytes += access->bytes;
+            unsigned page = flow->writes ? PAGE_TRIPS : PAGE_TRIPS * FETCH_BYTES / SECTOR_BYTES;
+            growth->new_pages += !(entry->nibbles >> (shift & -page) & ((1U << page) - 1));
             growth->new_lines += !before;
             growth->new_bytes += SECTOR_BYTES * lane_count(sectors & ~before);
             entry->nibbles |= (uint64_t)sectors << shift;
@@ -74,10 +79,10 @@ static void add_block(const Traffic *traffic, LineTable *seen, const BlockTrace 
     }
 }
 
-static Blocks blocks_with_role(const Trace *trace, BlockRole role) {
+static Blocks blocks_with_role(const Traffic *traffic, BlockRole role) {
     Blocks blocks = {0};
-    LIST_EACH(block, trace->blocks)
-        if (block->roles & 1 << role) LIST_PUSH(blocks, block);
+    LIST_EACH(block, traffic->trace->blocks)
+        if (block->roles & 1 << role && is_fair(traffic, block)) LIST_PUSH(blocks, block);
     return blocks;
 }
 
@@ -90,6 +95,7 @@ static Growth since(Growth now, Growth then) {
                     now.lines - then.lines,
                     now.new_bytes - then.new_bytes,
                     now.new_lines - then.new_lines,
+                    now.new_pages - then.new_pages,
                     now.stored_bytes - then.stored_bytes,
                     now.lowest_line,
                     now.highest_line};
@@ -97,7 +103,7 @@ static Growth since(Growth now, Growth then) {
 
 // What a block brings, when those before it on the axis have been: by the second half of the run.
 static void sample_run(const Traffic *traffic, BlockRole axis, Sample *samples) {
-    Blocks run = blocks_with_role(traffic->trace, axis);
+    Blocks run = blocks_with_role(traffic, axis);
     size_t flows = traffic->flow_count;
     Growth *all = alloc_zeroed(3 * flows, sizeof *all), *first = all + flows, *half = first + flows;
     LineTable seen = {0};
@@ -116,15 +122,24 @@ static void sample_run(const Traffic *traffic, BlockRole axis, Sample *samples) 
         if (axis != ALONG_X) continue;
         samples[f].first = first[f];
         samples[f].run = all[f];
+        samples[f].late_bytes = bytes_per_request(later);
     }
     LIST_EACH(block, traffic->trace->blocks)
-        if (axis == ALONG_X && block->roles == 1 << ON_MULTIPROCESSOR)
+        if (axis == ALONG_X && block->roles == 1 << ON_MULTIPROCESSOR && is_fair(traffic, block))
             add_block(traffic, &seen, block, all);
     for (size_t f = 0; f < flows && axis == ALONG_X; f++)
         samples[f].elsewhere = since(all[f], samples[f].run);
     line_table_free(&seen);
     free(all);
     free(run.items);
+}
+
+// The run goes all over the range, and a block from afar finds no more that is new than a
+// neighbour does.
+static bool roams(const Flow *flow, const Sample *sample) {
+    uint64_t reach = (sample->run.highest_line - sample->run.lowest_line + 1) * LINE_BYTES;
+    return 2 * reach > flow->high - flow->low &&
+           bytes_per_request(sample->elsewhere) <= REVISITING * sample->late_bytes + 1;
 }
 
 static void settle_sample(const Traffic *traffic, Flow *flow, Sample *sample) {
@@ -135,11 +150,11 @@ static void settle_sample(const Traffic *traffic, Flow *flow, Sample *sample) {
     double first = sample->first.requests > 0 ? bytes_per_request(sample->first) : LINE_BYTES;
     sample->block_bytes = first * flow->requests / (double)block_count(traffic->launch);
     flow->is_scattered = sample->run.lines > SCATTERED_LINES * sample->run.requests;
-    uint64_t reach = (sample->first.highest_line - sample->first.lowest_line + 1) * LINE_BYTES;
-    flow->is_random = flow->is_scattered && 2 * reach > flow->high - flow->low;
-    Growth near = flow->is_scattered ? sample->first : sample->run;
+    if (roams(flow, sample)) flow->gather = gather_of(traffic, flow, sample->run.new_lines);
+    Growth near = flow->is_scattered || flow->gather.bytes ? sample->first : sample->run;
     double trips = near.new_bytes / (flow->writes ? SECTOR_BYTES : FETCH_BYTES);
-    flow->lone_share = trips > 0 ? fmax(0, 2 * near.new_lines / trips - 1) : 0;
+    flow->lone_share =
+        trips > 0 ? fmax(0, (PAGE_TRIPS * near.new_pages / trips - 1) / (PAGE_TRIPS - 1)) : 0;
     if (flow->writes && sample->run.stored_bytes < 0.9 * sample->run.new_bytes)
         flow->partial_share = 1;
 }
@@ -165,14 +180,14 @@ static double share_lost(const Traffic *traffic, const Sample *samples, int axis
     double wave = traffic->resident_blocks * traffic->card->multiprocessors;
     double in_step = fmin(1, WAVES_IN_STEP * wave / (double)block_count(launch));
     double together = in_step * (1 - fmin(1, blocks / wave));
-    return (1 - share_kept(traffic->card, bytes, false)) * (1 - together);
+    return (1 - share_kept(traffic->card, bytes, COPIES_OF_SHARED)) * (1 - together);
 }
 
 static double share_left(const Traffic *traffic, const Flow *flow) {
     double best = 0;
     for (size_t i = 0; i < MIN(left_count, REMEMBERED_FLOWS); i++) {
         double common = (double)MIN(flow->high, left[i].high) - (double)MAX(flow->low, left[i].low);
-        double kept = share_kept(traffic->card, bytes_so_far - left[i].since, flow->is_random);
+        double kept = share_kept(traffic->card, bytes_so_far - left[i].since, COPIES_OF_SHARED);
         best = fmax(best, kept * common / (double)(flow->high - flow->low));
     }
     return best;
@@ -196,6 +211,7 @@ static double bytes_without_corners(const Launch *launch, const Sample *sample) 
 // Blocks that touch more in all than their range holds come back to it from afar.
 static double touched_bytes(const Traffic *traffic, const Flow *flow, const Sample *sample) {
     double seen = sample->run.new_bytes + sample->elsewhere.new_bytes;
+    if (!seen) return fmin(bytes_along(traffic->launch, sample, 3), span_of(flow)); // a texture
     double bytes = fmax(bytes_along(traffic->launch, sample, 3), seen);
     if (fabs(bytes_without_corners(traffic->launch, sample) / span_of(flow) - 1) < REVISITING - 1)
         bytes = fmin(bytes, span_of(flow));
@@ -210,40 +226,59 @@ static double touched_bytes(const Traffic *traffic, const Flow *flow, const Samp
     return bytes;
 }
 
-static void count_dram_bytes(Traffic *traffic, const Sample *samples) {
-    const Launch *launch = traffic->launch;
-    double revisited = 0,
-           lost[3] = {0, share_lost(traffic, samples, 1), share_lost(traffic, samples, 2)};
+// Returns the range of the flows that come back to their data in order.
+static double find_footprint(Traffic *traffic, const Sample *samples) {
+    double revisited = 0;
     for (size_t f = 0; f < traffic->flow_count; f++) {
         Flow *flow = &traffic->flows[f];
-        double touched = touched_bytes(traffic, flow, &samples[f]);
-        flow->distinct_bytes = fmin(touched, span_of(flow));
-        if (flow->writes && is_also_read(traffic, flow)) continue;
-        traffic->footprint += flow->distinct_bytes;
-        if (touched > REVISITING * span_of(flow)) revisited += span_of(flow);
-    }
-    for (size_t f = 0; f < traffic->flow_count; f++) {
-        Flow *flow = &traffic->flows[f];
-        Sample lossy = samples[f];
-        for (int axis = 1; axis < 3; axis++)
-            lossy.new_share[axis] += (1 - lossy.new_share[axis]) * lost[axis];
-        double again = touched_bytes(traffic, flow, &samples[f]) - flow->distinct_bytes;
-        double kept = flow->writes ? share_kept(traffic->card, traffic->footprint, false)
-                                   : share_left(traffic, flow);
-        // The more often a flow comes back to its data, the less else goes through in between.
-        double between =
-            fmin(revisited,
-                 flow->distinct_bytes + traffic->footprint * flow->distinct_bytes / fmax(again, 1));
-        flow->dram_bytes = flow->distinct_bytes * (1 - kept) +
-                           again * (1 - share_kept(traffic->card, between, flow->is_random));
-        // A small table that every block reads stays, whatever else goes through.
-        if (again <= flow->distinct_bytes || revisited > traffic->card->l2_bytes_held)
-            flow->dram_bytes +=
-                bytes_along(launch, &lossy, 3) - bytes_along(launch, &samples[f], 3);
-        double unshared = samples[f].block_bytes * (double)block_count(launch);
+        flow->touched_bytes = flow->gather.bytes ? gathered_bytes(&flow->gather, 1)
+                                                 : touched_bytes(traffic, flow, &samples[f]);
+        flow->distinct_bytes = fmin(flow->touched_bytes, span_of(flow));
+        flow->is_in_place = flow->writes && is_also_read(traffic, flow);
+        if (flow->is_in_place) {
+            flow->partial_share = 0;
+            continue;
+        }
+        double unshared = samples[f].block_bytes * (double)block_count(traffic->launch);
         flow->private_share = unshared > 0 ? fmin(1, flow->distinct_bytes / unshared) : 1;
-        if (flow->writes && is_also_read(traffic, flow))
-            flow->partial_share = flow->private_share = 0;
+        traffic->footprint += flow->distinct_bytes;
+        if (flow->touched_bytes > REVISITING * span_of(flow)) revisited += span_of(flow);
+    }
+    return revisited;
+}
+
+// What an orderly flow comes back to, and finds gone. `lost` is by axis, from share_lost().
+static double bytes_fetched_again(const Traffic *traffic, const Flow *flow, const Sample *sample,
+                                  const double *lost, double revisited) {
+    double again = flow->touched_bytes - flow->distinct_bytes;
+    // The more often it comes back, the less else goes through in between.
+    double between =
+        fmin(revisited, flow->distinct_bytes * (1 + traffic->footprint / fmax(again, 1)));
+    double bytes = again * (1 - share_kept(traffic->card, between, COPIES_OF_SHARED));
+    // A small table that every block reads stays, whatever else goes through.
+    if (again > flow->distinct_bytes && COPIES_OF_SHARED * revisited <= traffic->card->l2_bytes)
+        return bytes;
+    Sample lossy = *sample;
+    for (int axis = 1; axis < 3; axis++)
+        lossy.new_share[axis] += (1 - lossy.new_share[axis]) * lost[axis];
+    return bytes + bytes_along(traffic->launch, &lossy, 3) -
+           bytes_along(traffic->launch, sample, 3);
+}
+
+static void count_dram_bytes(Traffic *traffic, const Sample *samples) {
+    double lost[3] = {0, share_lost(traffic, samples, 1), share_lost(traffic, samples, 2)};
+    double revisited = find_footprint(traffic, samples), stay = stay_in_l2(traffic);
+    for (size_t f = 0; f < traffic->flow_count; f++) {
+        Flow *flow = &traffic->flows[f];
+        double kept = flow->writes ? share_kept(traffic->card, traffic->footprint, COPIES_OF_SHARED)
+                                   : share_left(traffic, flow);
+        if (flow->gather.bytes)
+            flow->dram_bytes =
+                fmin(gathered_bytes(&flow->gather, stay), span_of(flow)) * (1 - kept) +
+                regathered_bytes(&flow->gather, stay);
+        else
+            flow->dram_bytes = flow->distinct_bytes * (1 - kept) +
+                               bytes_fetched_again(traffic, flow, &samples[f], lost, revisited);
     }
 }
 
@@ -267,7 +302,20 @@ static void add_to_flow(Traffic *traffic, const Site *site) {
     traffic->sites[site->number].flow = flow;
 }
 
+// What the average warp needs to be traced to its end; 0 if even the roomiest have less.
+static uint32_t fair_room(const Trace *trace) {
+    uint32_t most = 0;
+    double accesses = 0, warps = 0;
+    LIST_EACH(block, trace->blocks) most = MAX(most, block->room);
+    LIST_EACH(block, trace->blocks) {
+        for (size_t w = 0; w < block->warp_count && block->room == most; w++, warps++)
+            accesses += (double)block->warps[w].count;
+    }
+    return warps > 0 && 2 * accesses < most * warps ? (uint32_t)(accesses / warps) : 0;
+}
+
 void find_flows(Traffic *traffic) {
+    traffic->fair_room = fair_room(traffic->trace);
     LIST_EACH(site, traffic->launch->kernel->code->sites) add_to_flow(traffic, *site);
     if (!traffic->flow_count) return;
     Sample *samples = alloc_zeroed(traffic->flow_count, sizeof *samples);

@@ -7,7 +7,9 @@
 #include "sim/timing/workload.h"
 
 enum { ROUNDS_TO_DRIFT = 4 };
-static const double SPREAD = 0.75; // each doubling of the resident blocks hides less than the last
+static const double SPREAD = 2.0 / 3; // each doubling of the blocks hides less than the last
+
+static const double FEW_LOOPS = 0.1; // as a share of the instructions
 
 // A block that never has to queue.
 typedef struct {
@@ -15,22 +17,26 @@ typedef struct {
     double parts; // that go their own way
 } LoneBlock;
 
+static double norm_for(double parts) {
+    return 1 + pow(log2(fmax(parts, 1)), SPREAD);
+}
+
 static double wave_ns(const Workload *workload, const double *busy, double blocks_each,
                       double blocks_in_all, LoneBlock block) {
     const Card *card = workload->traffic.card;
-    double p = 1 + pow(log2(blocks_each * block.parts), SPREAD),
-           sum = pow(block.ns, p) + pow(blocks_in_all * card->block, p);
+    double warps = blocks_each * workload->warps_per_block, p = norm_for(blocks_each * block.parts);
+    // Warps that wait together still take turns at a scheduler, and so use different pipes at once.
+    double q = fmax(p, norm_for(warps / SCHEDULERS)), sum = pow(blocks_in_all * card->block, q);
     for (int r = 0; r < RESOURCE_COUNT; r++) {
         if (r == ON_SHARED || r == ON_ATOMICS) continue;
         // Shared memory has L1's banks, and atomics take turns in L2.
         double all = busy[r] + (r == ON_L1 ? busy[ON_SHARED] : r == ON_L2 ? busy[ON_ATOMICS] : 0);
         double blocks = r < ON_LINK ? blocks_in_all : blocks_each * card->multiprocessors;
         // A warp's own turns are in its chain already. Each scheduler has its own pipes.
-        double warps = blocks_each * workload->warps_per_block;
         double own = r < ON_LINK ? 0 : 1 / ceil(r < ON_ISSUE ? warps : warps / SCHEDULERS);
-        sum += pow(all * blocks / workload->blocks * (1 - own / p), p);
+        sum += pow(all * blocks / workload->blocks * (1 - own / p), q);
     }
-    return pow(sum, 1 / p);
+    return pow(pow(block.ns, p) + pow(sum, p / q), 1 / p);
 }
 
 // Atomics that each warp makes only once come at its end. The last wave has nothing to hide them.
@@ -54,6 +60,13 @@ bool warps_drift(const Workload *workload) {
     return chain.ns > ROUNDS_TO_DRIFT * chain.shortest_ns * fmax(1, barriers_each(workload));
 }
 
+// A warp that runs `times` as many instructions as the mean runs them in its loops, if it has any.
+static double slower_warp_ns(const Workload *workload, Chain chain, double times) {
+    double pace = (chain.ns - chain.shortest_ns + FEW_LOOPS * chain.ns) /
+                  (workload->looping_share + FEW_LOOPS);
+    return chain.ns + fmax(times - 1, 0) * pace;
+}
+
 Prediction predict(const Workload *workload) {
     const Card *card = workload->traffic.card;
     Prediction time = {.starting = workload->blocks * card->block};
@@ -61,10 +74,11 @@ Prediction predict(const Workload *workload) {
         for (int r = 0; r < RESOURCE_COUNT; r++) time.busy[r] += workload->steps[i].ns[r];
 
     Chain chain = chain_of(workload);
-    double warp_ns = fmax(chain.ns, chain.shortest_ns);
+    chain.ns = fmax(chain.ns, chain.shortest_ns);
     // A block keeps its place until its last warp has ended.
-    if (!workload->has_barriers) warp_ns *= workload->slowest_in_block;
-    double block_ns = card->block_latency + warp_ns;
+    double counted = workload->has_barriers ? workload->slowest_in_block : 1; // in the chain
+    double block_ns =
+        card->block_latency + slower_warp_ns(workload, chain, workload->slowest_in_block / counted);
     LoneBlock block = {block_ns, workload->warps_drift ? sqrt(workload->warps_per_block) : 1};
     double wave = workload->resident_blocks * card->multiprocessors;
     double waves = floor(workload->blocks / wave), rest = workload->blocks - waves * wave;
@@ -75,7 +89,7 @@ Prediction predict(const Workload *workload) {
         rest > 0 ? wave_ns(workload, time.busy, ceil(rest / card->multiprocessors), rest, block)
                  : 0;
 
-    double slowest_ns = warp_ns * workload->slowest_in_grid / workload->slowest_in_block;
+    double slowest_ns = slower_warp_ns(workload, chain, workload->slowest_in_grid / counted);
     time.latency = fmax(ceil(workload->blocks / wave) * block_ns, slowest_ns);
     time.busy[ON_ATOMICS] += closing_ns;
     time.waves = full_ns + rest_ns + closing_ns;

@@ -6,7 +6,12 @@
 
 #include "sim/observers/costs/cost_rules.h"
 
-enum { CONSTANT_CACHE_BYTES = 2048, TEXEL_BYTES = 4, FMAS_PER_MMA = 16 * 8 * 16 };
+enum {
+    CONSTANT_CACHE_BYTES = 2048,
+    TEXEL_BYTES = 4,
+    FMAS_PER_MMA = 16 * 8 * 16,
+    SAVED_REGISTERS = 5
+};
 
 #define PIPE(resource, cost)                                                                       \
     { resource, offsetof(Card, cost) }
@@ -46,7 +51,8 @@ static void price_instruction(const Card *card, StepLoad *load, double issued) {
         is_whole ? load->lowered.share : load->lowered.slots * (load->lowered.is_wide ? 2 : 1);
     load->ns[ON_ISSUE] = issued * load->lowered.slots * card->float_arithmetic.ns;
     load->ns[pipes[kind].resource] = issued * units * cost->ns;
-    load->ns[ON_ISSUE] += issued * load->lowered.unpacking * card->float_arithmetic.ns;
+    load->ns[ON_ISSUE] +=
+        issued * (load->lowered.unpacking + load->lowered.extra) * card->float_arithmetic.ns;
     load->ns[ON_INTEGER] += issued * load->lowered.unpacking * card->integer.ns;
     load->latency = cost->latency * fmin(units, 2);
     if (kind == WORK_OF_SPECIAL)
@@ -65,14 +71,26 @@ static void price_product(const Card *card, StepLoad *load, Analysis *analysis) 
     analysis->flops += (uint64_t)(2 * load->runs * fmas);
 }
 
+// A function that calls itself keeps its way back, and some registers, in local memory.
+static void price_recursion(const Card *card, StepLoad *load) {
+    double lines = SAVED_REGISTERS * load->runs;
+    load->ns[ON_L2] = lines * LINE_BYTES * card->l2_write_byte;
+    load->ns[ON_L1] = 2 * lines * card->wavefront;
+    load->ns[ON_ISSUE] += 2 * lines * card->float_arithmetic.ns;
+    load->latency += card->l1_latency;
+}
+
 static void price_on_chip(const Card *card, StepLoad *load, const SiteTrace *site) {
     const uint64_t *of = site->counts.of;
     double wavefronts = (double)(of[SHARED_LOAD_WAVEFRONTS] + of[SHARED_STORE_WAVEFRONTS]);
     double atomics = (double)of[SHARED_ATOMIC_REQUESTS], turns = (double)of[SHARED_ATOMIC_PASSES];
-    // Shared memory has no atomics for floats, so each lane tries again until it is not disturbed.
-    double atomics_ns = is_floating(load->step->in->type)
-                            ? atomics * card->shared_float_atomic +
-                                  (turns - atomics) * card->shared_float_atomic_retry
+    // Shared memory has atomics only for 32-bit integers. For the others each lane tries again
+    // until it is not disturbed.
+    const Instruction *in = load->step->in;
+    bool is_long = type_bits(in->type) == 64, swaps = in->mode == MODE_CAS || in->mode == MODE_EXCH;
+    double retry = is_long ? card->shared_long_atomic_retry : card->shared_float_atomic_retry;
+    double atomics_ns = (is_floating(in->type) || is_long) && !swaps
+                            ? atomics * card->shared_float_atomic + (turns - atomics) * retry
                             : turns * card->wavefront;
     load->ns[ON_SHARED] = wavefronts * (load->step->in->flags & FLAG_ROWS ? card->ldmatrix_wavefront
                                                                           : card->wavefront) +
@@ -90,10 +108,11 @@ static void price_on_chip(const Card *card, StepLoad *load, const SiteTrace *sit
 }
 
 static double dram_ns(const Card *card, const Flow *flow, double bytes) {
-    double read = fmax(card->dram_read_byte, flow->lone_share * card->dram_lone_load / FETCH_BYTES);
+    double read = card->dram_read_byte +
+                  flow->lone_share * (card->dram_lone_load / FETCH_BYTES - card->dram_read_byte);
     if (!flow->writes) return bytes * read;
-    double write = fmax(2 * card->dram_copy_byte - card->dram_read_byte,
-                        flow->lone_share * card->dram_lone_store / SECTOR_BYTES);
+    double write = 2 * card->dram_copy_byte - card->dram_read_byte;
+    write += flow->lone_share * (card->dram_lone_store / SECTOR_BYTES - write);
     return bytes * write * (1 + flow->partial_share);
 }
 
@@ -102,8 +121,23 @@ static void price_atomics(const Card *card, StepLoad *load, const SiteTraffic *s
     double turns = site->is_merged ? site->requests : site->atomic_turns;
     double in_sector =
         is_floating(load->step->in->type) ? card->float_atomic_in_turn : card->atomic_in_turn;
-    load->ns[ON_ATOMICS] = turns * fmax(card->atomic, fmax(crowding.sector * in_sector,
-                                                           crowding.slice * card->atomic_in_turn));
+    double apart = load->step->in->mode == MODE_CAS ? card->atomic_swap : card->atomic;
+    load->ns[ON_ATOMICS] = turns * fmax(apart, fmax(crowding.sector * in_sector,
+                                                    crowding.slice * card->atomic_in_turn));
+}
+
+// Local memory reaches DRAM if that of all the resident threads is more than L2 holds.
+static Flow flow_of_locals(const Traffic *traffic, const SiteTraffic *site, bool writes) {
+    const Launch *launch = traffic->launch;
+    double blocks = fmin(traffic->resident_blocks * traffic->card->multiprocessors,
+                         (double)block_count(launch));
+    double bytes = blocks * launch->block[0] * launch->block[1] * launch->block[2] *
+                   launch->kernel->stack_bytes;
+    bool is_scattered = site->l2_lines > 2 * site->requests;
+    return (Flow){.writes = writes,
+                  .dram_bytes = SECTOR_BYTES * site->l2_sectors *
+                                (1 - share_kept(traffic->card, bytes, COPIES_OF_OWN)),
+                  .is_scattered = is_scattered};
 }
 
 static void price_global(const Traffic *traffic, StepLoad *load, const SiteTraffic *site,
@@ -117,13 +151,16 @@ static void price_global(const Traffic *traffic, StepLoad *load, const SiteTraff
                              bytes * (reads ? card->link_read_byte : card->link_write_byte)) /
                         card->multiprocessors;
     load->latency = card->l1_latency;
+    load->trailing_chance = site->own_waits / site->requests;
     load->l2_chance = site->l2_waits / site->requests;
     *(reads ? &analysis->l2_read_sectors : &analysis->l2_write_sectors) +=
         (uint64_t)site->l2_sectors;
-    const Flow *flow = site->flow;
-    if (!flow || !(flow_sectors > 0)) return;
+    Flow locals = flow_of_locals(traffic, site, !reads);
+    const Flow *flow = site->flow ? site->flow : &locals;
+    bool is_local = traffic->trace->sites[load->step->site->number].counts.of[LOCAL_REQUESTS];
+    if (!is_local && !(flow_sectors > 0)) return;
 
-    load->flow_share = site->l2_sectors / flow_sectors;
+    load->flow_share = site->flow ? site->l2_sectors / flow_sectors : 1;
     double moved = flow->dram_bytes * load->flow_share + site->lost_bytes;
     load->ns[ON_DRAM] = dram_ns(card, flow, moved);
     analysis->dram_read_bytes += (uint64_t)(reads ? moved : moved * flow->partial_share);
@@ -132,6 +169,7 @@ static void price_global(const Traffic *traffic, StepLoad *load, const SiteTraff
     double missed = fmin(1, moved / fmax(bytes, FETCH_BYTES * site->l2_lines * flow->lone_share));
     double lines = flow->is_scattered ? site->l2_lines / fmax(site->l2_waits, 1) : 1;
     if (bytes > 0) load->dram_chance = load->l2_chance * (1 - pow(1 - missed, fmax(lines, 1)));
+    load->dram_scatter = flow->gather.bytes ? log(fmax(lines * missed, 1)) / log(WARP_SIZE) : 0;
 }
 
 // Where a fetch goes is not traced. We take it that each texel comes from DRAM once.
@@ -208,6 +246,8 @@ static void price_routine(Workload *workload, const Routine *routine, Analysis *
         double issued = traffic->trace->steps[routine->steps[lowered[i].issued_as].number].warps;
         price_instruction(traffic->card, load, issued);
         if (step->in->product) price_product(traffic->card, load, analysis);
+        if (step->in->opcode == OP_CALL && step->callee == routine)
+            price_recursion(traffic->card, load);
         analysis->flops += (uint64_t)(ran.lanes * flops_of(step->in));
         workload->waits |= ran.warps > 0 && lowered[i].spins;
         workload->has_barriers |= ran.warps > 0 && lowered[i].kind == WORK_OF_BARRIER;
@@ -227,14 +267,16 @@ static void find_slowest_warps(Workload *workload, const Counts *counts) {
     }
     workload->slowest_in_block = mean > 0 ? slowest / mean : 1;
     // A warp's own count takes in the steps that stand for parts of one instruction.
-    double steps = 0;
+    double steps = 0, once = 0, warps = workload->blocks * workload->warps_per_block;
     for (size_t i = 0; i < workload->traffic.launch->kernel->code->step_count; i++) {
         const StepLoad *load = &workload->steps[i];
-        if (load->runs && (load->step->run || !(load->step->in->flags & FLAG_SYNTHETIC)))
-            steps += load->runs;
+        if (!load->runs || (!load->step->run && load->step->in->flags & FLAG_SYNTHETIC)) continue;
+        steps += load->runs;
+        once += fmin(load->runs, warps);
     }
-    workload->slowest_in_grid = (double)counts->of[BUSIEST_WARP_INSTRUCTIONS] * workload->blocks *
-                                workload->warps_per_block / fmax(steps, 1);
+    workload->slowest_in_grid =
+        (double)counts->of[BUSIEST_WARP_INSTRUCTIONS] * warps / fmax(steps, 1);
+    workload->looping_share = 1 - once / fmax(steps, 1);
 }
 
 Workload workload_of(const Launch *launch, const LaunchResult *result, double resident_blocks,

@@ -37,6 +37,8 @@ typedef struct {
     double ns[RESOURCE_COUNT];     // for all of its runs, if every multiprocessor took its share
     double latency;                // of one run, where L1 has the data
     double l2_chance, dram_chance; // that a run waits for that level
+    double trailing_chance;        // that it waits for what an earlier load is bringing
+    double dram_scatter;           // from 0 for one line in DRAM, to 1 for 32 all over it
     double flow_share;             // of its flow's traffic to L2
 } StepLoad;
 
@@ -45,6 +47,7 @@ typedef struct {
     StepLoad *steps; // by the step's number
     double blocks, warps_per_block, resident_blocks, registers;
     double slowest_in_block, slowest_in_grid; // a warp's instructions, over the mean
+    double looping_share;                     // of the instructions, those of later rounds
     double dram_latency;
     double loads_at_once; // 1, but for a change that is being tried
     double shared_reuse;  // bytes loaded from shared memory for each one stored

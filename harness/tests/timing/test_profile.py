@@ -40,6 +40,20 @@ class Limits(unittest.TestCase):
         limits = [launch["limited_by"] for launch in self.launches("gather")]
         self.assertEqual(limits, ["l1", "l2", "dram"])
 
+    def test_a_gather_misses_l2_as_often_as_its_table_and_its_skew_make_it(self):
+        *_, small, large, skewed = (x["dram_read_bytes"] / MIB for x in self.launches("look_up"))
+        self.assertLess(small, 16)
+        self.assertAlmostEqual(large, 689, delta=70)  # as an H100 does for such a gather
+        self.assertAlmostEqual(skewed, large / 8, delta=30)
+
+    def test_a_load_waits_for_a_sector_that_is_still_on_its_way(self):
+        bare, with_values = (launch["estimated_ms"] for launch in self.launches("list"))
+        self.assertGreater(with_values, 0.9 * bare)
+
+    def test_a_block_waits_for_the_loop_of_one_thread_however_many_warps_it_has(self):
+        narrow, wide = (launch["busy_ms"]["latency"] for launch in self.launches("serial"))
+        self.assertGreater(wide, 0.9 * narrow)
+
     def test_the_first_remedy_names_the_cause_and_its_line(self):
         for scenario, limit, kind, line in [
             ("few_blocks", "latency", "more-blocks", 0),

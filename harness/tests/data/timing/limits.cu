@@ -67,6 +67,37 @@ __global__ void gather(const float *table, float *out, unsigned mask) {
     out[X] = sum;
 }
 
+__device__ unsigned scrambled(unsigned x) {
+    x = (x ^ x >> 16) * 0x85EBCA6Bu;
+    return (x ^ x >> 13) * 2654435761u >> 8;
+}
+
+// With `skew`, seven look-ups in eight go to the table's first megabyte.
+__global__ void look_up(const float *table, float *out, unsigned words, bool skew) {
+    unsigned at = scrambled(X) % (skew && X % 8 ? 1 << 18 : words);
+    if (table[at]) out[0] = 1;
+}
+
+__global__ void follow_list(const int2 *nodes, float *out, int steps, bool with_values) {
+    int sum = 0, at = 0;
+    if (with_values)
+        for (int i = 0; i < steps; i++) sum += nodes[at].y, at += 16 + nodes[at].x;
+    else
+        for (int i = 0; i < steps; i++) at += 16 + nodes[at].x;
+    out[0] = sum + at;
+}
+
+__global__ void first_thread_works(float *out, int rounds) {
+    __shared__ float x;
+    if (!threadIdx.x) {
+        float y = blockIdx.x;
+        for (int i = 0; i < rounds; i++) y = y * y + 0.1f;
+        x = y;
+    }
+    __syncthreads();
+    out[X] = x;
+}
+
 __global__ void smooth(const float *in, float *out, int n) {
     int x = X, y = blockIdx.y * blockDim.y + threadIdx.y, i = y * n + x;
     if (x > 0 && y > 0 && x < n - 1 && y < n - 1)
@@ -114,6 +145,16 @@ int main(int, char **argv) {
     if (is("atomics")) one_address<<<1024, 256>>>(out), merged<<<1024, 256>>>((int *)out);
     if (is("gather"))
         for (unsigned words : {1 << 12, 1 << 20, N + 0}) gather<<<2048, 256>>>(in, out, words - 1);
+    if (is("look_up")) {
+        for (unsigned mib : {16, 16, 16, 16, 64})
+            look_up<<<N / 256, 256>>>(in, out, mib << 18, false);
+        look_up<<<N / 128, 128>>>(in, out, N, true);
+    }
+    if (is("list"))
+        for (int values : {0, 1})
+            follow_list<<<1, 1>>>((int2 *)in + values * N / 4, out, 999, values);
+    if (is("serial"))
+        for (int threads : {32, 1024}) first_thread_works<<<264, threads>>>(out, 400);
     if (is("steps"))
         for (int i = 0; i < 20; i++) smooth<<<dim3(128, 512), dim3(32, 8)>>>(in, out, 4096);
     if (is("spin")) take_turns<<<4, 1>>>((int *)out);
