@@ -1,5 +1,5 @@
 # The benchmarks. Each is a script with a main(); docs/performance.md has their figures.
 .PHONY: bench
 
-bench: ## Measure against the speed and memory targets [ONLY="simulator gpu"] [AGAINST=older-copy]
+bench: ## Measure against the speed and memory targets [ONLY="simulator gpu"] [AGAINST=older-copy] [SAMPLES=]
 	@sh harness/bench/run

@@ -101,7 +101,7 @@ static const Shape *transfer_group(Request request, const uint64_t *addresses, L
 static void access_in_groups(Warp *warp, const Site *site, Space space, const uint64_t *addresses,
                              Lanes lanes, uint8_t *registers) {
     const Instruction *in = site->in;
-    Region region;
+    Region region = {0};
     Request request = {warp, site, .region = &region};
     uint64_t real[WARP_SIZE];
     memcpy(real, addresses, sizeof real);

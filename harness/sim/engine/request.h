@@ -95,7 +95,7 @@ typedef struct {
     ByteMasks *masks;    // for FOR_EACH_MASK
 } Request;
 
-void find_runs(const Shape *shape);
+void find_runs(const Shape *unfinished);
 
 static inline const Shape *with_runs(const Shape *shape) {
     if (!shape->has_runs) find_runs(shape);
