@@ -7,7 +7,7 @@ static const double instructions_per_second = 25e6, buffer_bytes_per_second = 30
 static const double slow_lanes_per_second = 40e6; // of atomics and textures, which go one by one
 static const double tensor_fmas_per_second = 1e9, launches_per_second = 5000;
 enum { ROUND_GPU = 128 }; // multiprocessors
-enum { MANY_LAUNCHES = 64, MOST_HALVINGS = 4 };
+enum { MANY_LAUNCHES = 64, MOST_HALVINGS = 4, PATIENCE = 4 };
 
 double seconds_for_buffers(double bytes) {
     return bytes / buffer_bytes_per_second;
@@ -43,9 +43,11 @@ double blocks_per_volume(const Session *session) {
 }
 
 // Each launch is sampled by itself, so many must share the budget.
-static Sampling sampling_for(const Progress *progress) {
+Sampling sampling_for(const Progress *progress) {
     Sampling sampling = QUICK_PROBE;
     sampling.budget = MAX(sampling.budget / (1 + progress->most_launches / MANY_LAUNCHES), 1);
+    // The blocks of a small fixed grid are long, and show few signs unless they finish.
+    if (progress->is_one_pass) sampling.most *= PATIENCE;
     return sampling;
 }
 

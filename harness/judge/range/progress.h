@@ -14,6 +14,7 @@ typedef struct {
     bool has_value_ranges, stores_are_final, asks_about_device;
     bool compares_by_element;   // every probe can, with FOR_EACH_PROBED()
     bool copies_inputs;         // on the device, which a probe that compares values cannot skip
+    bool is_one_pass;           // over a flat array, with little arithmetic, or towards a total
     bool touches_host_buffers;  // with its own code, so a probe must keep them small
     double volume, seconds;     // of the largest case that ran to its end, had it been exact
     double volume_that_adds_up; // of a probe whose blocks added their share to a total; or 0
@@ -32,6 +33,7 @@ double blocks_per_volume(const Session *session);
 double seconds_in_full(const Session *session);
 double seconds_for_buffers(double bytes); // the part of that which goes to their bytes
 void note_cost(const Session *session, Progress *progress); // of the case that has just passed
+Sampling sampling_for(const Progress *progress);
 CaseOutcome run_probe(Session *session, NumberedCase probe, Progress *progress);
 
 // signs.c: of the probe that has just run to its end. It may run further cases.

@@ -78,6 +78,8 @@ static void note_habits(const Session *session, Progress *progress) {
     Profile profile = case_profile(session, ANY_FUNCTION);
     progress->copies_inputs =
         4.0 * (double)profile.totals.of[DEVICE_COPY_BYTES] > tally->input_bytes;
+    progress->is_one_pass =
+        has_one_size() && (tally->total_name || (tally->bytes > 0 && tally->flops <= tally->bytes));
     progress->asks_about_device = profile.totals.of[DEVICE_QUERIES] > 0;
     profile_free(&profile);
 }

@@ -22,8 +22,8 @@ static bool passes_sampled(Session *session, NumberedCase numbered, Sampling sam
            session->now.numbered.kind == CASE_PROBE && !session->now.tally.cut_short;
 }
 
-static bool passes_as_probe(Session *session, NumberedCase numbered) {
-    return passes_sampled(session, numbered, QUICK_PROBE);
+static bool passes_as_probe(Session *session, const Progress *progress, NumberedCase numbered) {
+    return passes_sampled(session, numbered, sampling_for(progress));
 }
 
 // Of the case that has just been probed. CASE_TOO_LARGE if it would cost too much.
@@ -55,7 +55,7 @@ static CaseOutcome follow_laggard(Session *session, Progress *progress, Laggard 
     double keeps_up_to = case_volume(numbered.shape) * laggard.done / laggard.needed;
     for (Case half = numbered.shape; shrink_shape(&half) && case_volume(half) > keeps_up_to;)
         numbered.shape = half;
-    if (!passes_as_probe(session, numbered)) return CASE_PASSED;
+    if (!passes_as_probe(session, progress, numbered)) return CASE_PASSED;
     CaseOutcome outcome = run_in_full(
         session, progress,
         "One of the kernels does no more at this size than at a smaller one. A grid that is fixed "
@@ -78,7 +78,7 @@ static CaseOutcome follow_untouched_end(Session *session, Progress *progress) {
             return CASE_PASSED;
         has_wrapped = !now->tally.end_untouched;
     }
-    if (!has_wrapped || !passes_as_probe(session, suspect)) return CASE_PASSED;
+    if (!has_wrapped || !passes_as_probe(session, progress, suspect)) return CASE_PASSED;
     CaseOutcome outcome =
         run_in_full(session, progress,
                     "At this size no thread's index reaches the end. Does a product in the index "
@@ -100,10 +100,10 @@ static CaseOutcome follow_idleness(Session *session, Progress *progress) {
     do {
         suspect = half;
         if (session->now.tally.buffer_bytes <= SMALLEST_DOUBTED_BYTES ||
-            !shrink_shape(&half.shape) || !passes_as_probe(session, half))
+            !shrink_shape(&half.shape) || !passes_as_probe(session, progress, half))
             return CASE_PASSED;
     } while (has_stored_nothing(session));
-    if (!passes_as_probe(session, suspect)) return CASE_PASSED;
+    if (!passes_as_probe(session, progress, suspect)) return CASE_PASSED;
     return run_in_full(session, progress, gives_up) == CASE_FAILED ? CASE_FAILED : CASE_PASSED;
 }
 
@@ -141,9 +141,9 @@ static const Buffer *barely_entered(const Session *session) {
     return NULL;
 }
 
-static bool is_reached_when_smaller(Session *session, const char *name) {
+static bool is_reached_when_smaller(Session *session, const Progress *progress, const char *name) {
     NumberedCase smaller = session->now.numbered;
-    while (shrink_shape(&smaller.shape) && passes_as_probe(session, smaller)) {
+    while (shrink_shape(&smaller.shape) && passes_as_probe(session, progress, smaller)) {
         const Buffer *buffer = buffer_named(session, name);
         if (!buffer || buffer->bytes < SMALLEST_DOUBTED_BYTES || !session->now.tally.sampled) break;
         if (share_reached(session, buffer) > 0.9) return true;
@@ -160,9 +160,9 @@ static const LaunchRecord *first_sampled(const CaseState *now) {
 }
 
 // As many blocks as the size needs, whose index wraps round, load the start of an input many times.
-static CaseOutcome follow_short_reach(Session *session) {
+static CaseOutcome follow_short_reach(Session *session, const Progress *progress,
+                                      NumberedCase suspect) {
     const CaseState *now = &session->now;
-    NumberedCase suspect = now->numbered;
     suspect.compares_values = false;
     if (case_probe(session, suspect, wide_sample) != CASE_PASSED || now->tally.cut_short)
         return CASE_PASSED;
@@ -182,8 +182,8 @@ static CaseOutcome follow_short_reach(Session *session) {
         grouped((int64_t)elements).chars, buffer->name);
     finding.pattern = "index-wraps";
     finding_point_at(&finding, launch->at, NULL);
-    if (!is_reached_when_smaller(session, interned(buffer->name)) ||
-        !passes_as_probe(session, suspect)) {
+    if (!is_reached_when_smaller(session, progress, interned(buffer->name)) ||
+        !passes_as_probe(session, progress, suspect)) {
         finding_free(&finding);
         return CASE_PASSED;
     }
@@ -229,10 +229,10 @@ static bool is_far_off(Contribution part) {
 }
 
 // Not every answer's blocks add to the total as they go. This one's do if a smaller probe adds up.
-static bool adds_up_when_smaller(Session *session) {
+static bool adds_up_when_smaller(Session *session, const Progress *progress) {
     NumberedCase smaller = session->now.numbered;
     for (int i = 0; i < MOST_HALVINGS_FOR_A_TOTAL && shrink_shape(&smaller.shape); i++) {
-        if (!passes_as_probe(session, smaller)) continue;
+        if (!passes_as_probe(session, progress, smaller)) continue;
         if (adds_up(contribution(&session->now))) return true;
         if (!session->now.tally.sampled) break;
     }
@@ -248,9 +248,9 @@ static bool loses_counts(Session *session, Progress *progress) {
     if (!is_far_off(part)) return false;
     if (!progress->volume_that_adds_up && !progress->has_sought_a_total) {
         progress->has_sought_a_total = true;
-        if (adds_up_when_smaller(session))
+        if (adds_up_when_smaller(session, progress))
             progress->volume_that_adds_up = case_volume(now->numbered.shape);
-        if (!passes_as_probe(session, suspect)) return false;
+        if (!passes_as_probe(session, progress, suspect)) return false;
         part = contribution(now);
     }
     if (!is_far_off(part) || !progress->volume_that_adds_up ||
@@ -272,6 +272,13 @@ static bool loses_counts(Session *session, Progress *progress) {
     return true;
 }
 
+static CaseOutcome follow_doubt(Session *session, Progress *progress) {
+    Laggard laggard = find_laggard(&progress->shares, session);
+    if (laggard.launch) return follow_laggard(session, progress, laggard);
+    if (has_stored_nothing(session)) return follow_idleness(session, progress);
+    return session->now.tally.end_untouched ? follow_untouched_end(session, progress) : CASE_PASSED;
+}
+
 CaseOutcome read_signs(Session *session, Progress *progress) {
     const CaseState *now = &session->now;
     if (falls_short(session, progress->measures, find_laggard(&progress->shares, session).launch) ||
@@ -279,9 +286,8 @@ CaseOutcome read_signs(Session *session, Progress *progress) {
         loses_counts(session, progress))
         return CASE_FAILED;
     if (now->numbered.is_only_to_compare || now->outcome != CASE_PASSED) return CASE_PASSED;
-    Laggard laggard = find_laggard(&progress->shares, session);
-    if (laggard.launch) return follow_laggard(session, progress, laggard);
-    if (barely_entered(session)) return follow_short_reach(session);
-    if (has_stored_nothing(session)) return follow_idleness(session, progress);
-    return now->tally.end_untouched ? follow_untouched_end(session, progress) : CASE_PASSED;
+    NumberedCase probe = now->numbered;
+    bool has_short_reach = barely_entered(session) != NULL;
+    if (follow_doubt(session, progress) == CASE_FAILED) return CASE_FAILED;
+    return has_short_reach ? follow_short_reach(session, progress, probe) : CASE_PASSED;
 }
