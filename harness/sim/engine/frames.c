@@ -69,6 +69,17 @@ static void broadcast(const Frame *frame, const Value *value, uint64_t bits) {
                 bits);
 }
 
+// By counting: each call of a function comes here, and dividing for each lane would cost the most.
+static void fill_thread_index(Warp *warp, const Frame *frame, const Operand *operand, size_t axis) {
+    const uint32_t *block = warp->worker->launch->block;
+    uint32_t index[3];
+    for (int i = 0; i < 3; i++) index[i] = (uint32_t)special_value(warp, SPECIAL_TID_X + i, 0);
+    FOR_EACH_LANE(lane) {
+        write_lane(frame->registers, operand, lane, index[axis]);
+        for (int i = 0; ++index[i] == block[i] && i < 2; i++) index[i] = 0;
+    }
+}
+
 static void fill_preset(Warp *warp, const Frame *frame, const Value *value) {
     if (value->kind != VALUE_SPECIAL) {
         uint64_t bits = value->constant +
@@ -76,10 +87,16 @@ static void fill_preset(Warp *warp, const Frame *frame, const Value *value) {
         broadcast(frame, value, bits);
         return;
     }
+    Special special = (Special)value->constant;
     Operand operand = {.slot = value->slot, .wide = value->wide};
-    FOR_EACH_LANE(lane)
-        write_lane(frame->registers, &operand, lane,
-                   special_value(warp, (Special)value->constant, lane));
+    if (special <= SPECIAL_TID_Z)
+        fill_thread_index(warp, frame, &operand, special - SPECIAL_TID_X);
+    else if (special == SPECIAL_LANEID ||
+             (special >= SPECIAL_LANEMASK_EQ && special <= SPECIAL_LANEMASK_GE))
+        FOR_EACH_LANE(lane)
+            write_lane(frame->registers, &operand, lane, special_value(warp, special, lane));
+    else
+        broadcast(frame, value, special_value(warp, special, 0));
 }
 
 static uint32_t aligned(uint32_t bytes) {

@@ -138,7 +138,8 @@ __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
     X("selp.b64 selp.u64 selp.s64 selp.f64", select_64, 64, u64, u64, u32, c ? a : b)              \
     X("cvt.s64.s32", widen_s32, 64, s32, s32, s32, (s64)a)                                         \
     X("cvt.u64.u32", widen_u32, 64, u32, u32, u32, a)                                              \
-    X("cvt.u32.u64", narrow_64, 32, u64, u64, u64, a)                                              \
+    X("cvt.s64.s32", widen_low_half, 64, u64, u64, u64, (s64)(s32)a) \
+    X("cvt.u32.u64 cvt.u16.u64", narrow_64, 32, u64, u64, u64, a)                                              \
     X("cvt.u32.u16", widen_u16, 32, u32, u32, u32, a & UINT16_MAX)                                 \
     X("cvt.rn.f32.s32", float_of_s32, 32, s32, s32, s32, float_bits((float)a))                     \
     X("cvt.rn.f32.u32", float_of_u32, 32, u32, u32, u32, float_bits((float)a))                     \
@@ -176,6 +177,11 @@ __attribute__((always_inline)) static inline u32 half_fma(u32 a, u32 b, u32 c) {
     X("max.u64", max_u64, 64, u64, u64, u64, MAX(a, b))                                            \
     X("div.u64", div_u64, 64, u64, u64, u64, b ? a / b : UINT64_MAX)                               \
     X("rem.u64", rem_u64, 64, u64, u64, u64, b ? a % b : UINT64_MAX)                               \
+    X("div.s64", div_s64, 64, s64, s64, s64, !b ? UINT64_MAX : b == -1 ? -(u64)a : (u64)(a / b)) \
+    X("rem.s64", rem_s64, 64, s64, s64, s64, !b ? -1 : b == -1 ? 0 : a % b) \
+    X("bfi.b64", insert_field_64, 64, u64, u64, u32, c > 63 ? b : b ^ ((b ^ a << (c & 63)) & low_bits(UINT64_MAX, d) << (c & 63))) \
+    X("cvt.rn.f32.u64", float_of_u64, 32, u64, u64, u64, float_bits((float)a)) \
+    X("cvt.rn.f64.s64", double_of_s64, 64, s64, s64, s64, double_bits((double)a)) \
     X("mul.hi.u64", mul_high_u64, 64, u64, u64, u64, (u128)a * b >> 64)                            \
     X("mad.wide.s32", mad_wide_s32, 64, s32, s32, u64, (u64)((s64)a * b) + c)                      \
     X("mad.wide.u32", mad_wide_u32, 64, u32, u32, u64, (u64)a * b + c)                             \

@@ -195,8 +195,9 @@ __attribute__((noinline)) static void mark_stores(Tracker *tracker, const Reques
         some |= marked_lanes(frame, &in->sources[k]);
         all &= marked_lanes(frame, &in->sources[k]);
     }
-    FOR_ACTIVE_LANES(lane,
-                     (request->shape->lanes & some) | lanes_near_marks(&tracker->stored, request)) {
+    Lanes lanes = request->shape->lanes;
+    if (!(lanes & some)) lanes = lanes_near_marks(&tracker->stored, request);
+    FOR_ACTIVE_LANES(lane, lanes) {
         for (size_t k = 0; k < in->vector; k++) {
             Mark mark = mark_of(frame, &in->sources[k], lane);
             size_t offset = lane_offset(request, lane) + k * element;
