@@ -49,6 +49,7 @@ static inline int device_shared_opt_in(const Device *device) {
 typedef struct {
     uint32_t threads, registers; // registers for each thread
     size_t shared_bytes;         // static and dynamic
+    uint32_t spilled_bytes;      // that the kernel's code stores, for want of registers
 } BlockNeeds;
 
 // How many such blocks one multiprocessor could hold, if each resource were the only limit.

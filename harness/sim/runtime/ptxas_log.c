@@ -35,14 +35,15 @@ KernelResources ptxas_log_find(const char *log, const char *symbol) {
     char *report = copy_chars(start, (size_t)(usage - start) + strcspn(usage, "\n"));
     uint32_t frame = number_before(report, " bytes stack frame");
     uint32_t with_calls = number_before(report, " bytes cumulative stack size");
-    KernelResources resources = {true, number_before(report, " registers"), MAX(frame, with_calls)};
+    KernelResources resources = {true, number_before(report, " registers"), MAX(frame, with_calls),
+                                 number_before(report, " bytes spill stores")};
     free(report);
     return resources;
 }
 
-uint32_t ptxas_log_registers(const char *log, const char *symbol, int architecture) {
+KernelResources ptxas_log_find_for(const char *log, const char *symbol, int architecture) {
     char *heading = format_string("entry function '%s' for 'sm_%d'", symbol, architecture);
     const char *start = strstr(log, heading);
     free(heading);
-    return start ? ptxas_log_find(start, symbol).registers : 0;
+    return start ? ptxas_log_find(start, symbol) : (KernelResources){0};
 }

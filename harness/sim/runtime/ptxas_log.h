@@ -7,13 +7,13 @@
 
 typedef struct {
     bool found;
-    uint32_t registers, stack_bytes;
+    uint32_t registers, stack_bytes, spilled_bytes;
 } KernelResources;
 
 // The text of the file that WARPWISE_PTXAS_LOG names; empty if there is none.
 const char *ptxas_log(void);
 KernelResources ptxas_log_find(const char *log, const char *symbol);
-// From the report for one architecture, such as 90. 0 if there is none.
-uint32_t ptxas_log_registers(const char *log, const char *symbol, int architecture);
+// From the report for one architecture, such as 90.
+KernelResources ptxas_log_find_for(const char *log, const char *symbol, int architecture);
 
 #endif

@@ -100,9 +100,10 @@ static void apply_ptxas_report(Function *function) {
     function->stack_bytes = resources.stack_bytes;
     kernel->registers = resources.found ? resources.registers : UNREPORTED_REGISTERS;
     kernel->stack_bytes = resources.found ? resources.stack_bytes : 1; // so local arrays count
-    uint32_t modelled =
-        ptxas_log_registers(ptxas_log(), kernel->symbol, (int)modelled_card()->architecture);
-    function->modelled_registers = modelled ? modelled : kernel->registers;
+    KernelResources modelled =
+        ptxas_log_find_for(ptxas_log(), kernel->symbol, (int)modelled_card()->architecture);
+    function->modelled_registers = modelled.found ? modelled.registers : kernel->registers;
+    function->modelled_spills = (modelled.found ? modelled : resources).spilled_bytes;
 }
 
 static Allocation *find_variable(const Binary *binary, const char *symbol) {
@@ -222,7 +223,8 @@ uint32_t blocks_per_multiprocessor(const Function *function, uint32_t threads,
                                    size_t dynamic_bytes) {
     if (dynamic_bytes > function->max_dynamic_shared_bytes) return 0;
     const Kernel *kernel = function->kernel;
-    BlockNeeds needs = {threads, kernel->registers, kernel->static_shared_bytes + dynamic_bytes};
+    BlockNeeds needs = {threads, kernel->registers,
+                        .shared_bytes = kernel->static_shared_bytes + dynamic_bytes};
     return device_residency(steering.device, needs).blocks;
 }
 

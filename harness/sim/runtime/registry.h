@@ -10,6 +10,7 @@ typedef struct {
     Kernel *kernel;              // NULL if its code could not be loaded
     size_t stack_bytes;          // as ptxas reports; 0 if there is no report
     uint32_t modelled_registers; // for each thread, on the GPU of the time model
+    uint32_t modelled_spills;    // the bytes that its code stores there for want of registers
     size_t max_dynamic_shared_bytes;
     int shared_carveout;
     bool file_has_async_copies;

@@ -61,8 +61,9 @@ typedef struct {
     SiteTraffic *sites;     // by the site's number
     Flow *flows;
     size_t flow_count;
-    double footprint; // the flows' distinct bytes
-    uint32_t fair_room;
+    double footprint;       // the flows' distinct bytes
+    double leaders_waiting; // how often a block's first warp waits for L2, over the mean
+    uint32_t fair_room;     // see is_fair()
 } Traffic;
 
 static inline bool is_local_line(uint64_t line) {

@@ -43,6 +43,7 @@ typedef struct {
     struct {
         double start, all_in_l1, all_in_l2, words;
     } batch; // loads that go out together, and wait for the slowest of them
+    bool is_in_loop;
     Chain chain;
 } Walk;
 
@@ -52,6 +53,7 @@ static void end_stretch(Walk *walk, double next_weight) {
     double ns = walk->last - walk->start + issuing;
     walk->chain.ns += walk->weight * ns;
     walk->chain.shortest_ns += fmin(walk->weight, 1) * ns;
+    walk->chain.looping_ns += walk->is_in_loop * walk->weight * ns;
     walk->start = walk->last;
     walk->weight = next_weight;
     memset(walk->own, 0, sizeof walk->own);
@@ -63,7 +65,7 @@ static double memory_latency(Walk *walk, const StepLoad *load, double at) {
     double queue =
         fmax(load->ns[ON_L1] + load->ns[ON_SHARED] + load->ns[ON_CONSTANT], load->ns[ON_LINK]) *
         card->multiprocessors / load->runs;
-    if (!load->ns[ON_L1] && !load->l2_chance) return load->latency + queue;
+    if (load->step->in->space == SPACE_SHARED || !load->ns[ON_L1]) return load->latency + queue;
     if (fabs(at - walk->batch.start) > card->l1_latency) {
         walk->batch.start = at;
         walk->batch.all_in_l1 = walk->batch.all_in_l2 = 1;
@@ -127,6 +129,7 @@ static void issue(Walk *walk, const StepLoad *load, double share) {
         if (in->opcode == OP_ST && in->space == SPACE_SHARED)
             LIST_PUSH(walk->stores, (Store){walk->slots, at});
     }
+    walk->is_in_loop = load->is_in_loop;
     walk->slots += load->lowered.slots;
     if (kind == WORK_OF_MEMORY && load->lowered.result_is_used)
         latency = latency_of_load(walk, load, at);
@@ -240,6 +243,7 @@ Chain chain_of(const Workload *workload) {
         walk_routine(&walk, &workload->steps[(*routine)->steps->number], function->code.count);
         total.ns += walk.chain.ns;
         total.shortest_ns += walk.chain.shortest_ns;
+        total.looping_ns += walk.chain.looping_ns;
         free(walk.ready);
         free(walk.loaded);
         free(walk.stores.items);

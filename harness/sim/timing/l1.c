@@ -18,6 +18,7 @@ typedef struct {
     const BlockTrace *block; // NULL while the place is empty
     double weight;           // how many of the multiprocessor's blocks it stands for
     size_t next[MAX_WARPS];
+    uint32_t requests[MAX_WARPS], waits[MAX_WARPS];
 } Place;
 
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     LineTable l1, l2;
     double lines_held, lines_filled;
     double l2_clock, l2_crowd; // bytes into L2 so far; how many blocks run for each that we follow
+    double waits, leaders_waits; // for L2; and if each warp had those of its block's leader
     uint32_t round;
     uint16_t turn; // of one warp in one round
 } Replay;
@@ -102,7 +104,7 @@ static bool joins_last_store(const WarpTrace *warp, size_t at, const SiteFacts *
 }
 
 // Returns where the next request starts.
-static size_t replay_request(Replay *replay, const Place *place, const WarpTrace *warp, size_t at,
+static size_t replay_request(Replay *replay, Place *place, const WarpTrace *warp, size_t at,
                              uint64_t locals) {
     const Card *card = replay->traffic->card;
     uint32_t number = warp->items[at].site;
@@ -134,6 +136,8 @@ static size_t replay_request(Replay *replay, const Place *place, const WarpTrace
     site->requests += place->weight;
     site->l1_passes += place->weight * MAX(warp->items[at].wavefronts, tag_passes);
     site->l2_waits += place->weight * wait.for_l2;
+    place->requests[warp - place->block->warps]++;
+    place->waits[warp - place->block->warps] += wait.for_l2;
     site->own_waits += place->weight * wait.for_own;
     return end;
 }
@@ -162,6 +166,19 @@ static bool take_turns(Replay *replay, Place *place, uint64_t place_number) {
     return has_more;
 }
 
+// The warp that goes first waits for L2, and those that follow it can be no faster.
+static void end_block(Replay *replay, Place *place) {
+    uint32_t requests = 0, most_requests = 1, most_waits = 0;
+    for (size_t w = 0; w < place->block->warp_count; w++) {
+        replay->waits += place->weight * place->waits[w];
+        requests += place->requests[w];
+        most_requests = MAX(most_requests, place->requests[w]);
+        most_waits = MAX(most_waits, place->waits[w]);
+    }
+    replay->leaders_waits += place->weight * requests * most_waits / most_requests;
+    place->block = NULL;
+}
+
 static void replay_blocks(Replay *replay, const BlockTrace **blocks, size_t count) {
     const Traffic *traffic = replay->traffic;
     size_t place_count = MIN(count, (size_t)traffic->resident_blocks), started = 0, running;
@@ -182,7 +199,8 @@ static void replay_blocks(Replay *replay, const BlockTrace **blocks, size_t coun
                 places[i] = (Place){blocks[started], .weight = started < cold ? 1 : later_weight};
                 started++;
             }
-            if (places[i].block && !take_turns(replay, &places[i], i)) places[i].block = NULL;
+            if (places[i].block && !take_turns(replay, &places[i], i))
+                end_block(replay, &places[i]);
             running += places[i].block != NULL;
         }
     } while (running || started < count);
@@ -235,6 +253,7 @@ void replay_multiprocessor(Traffic *traffic) {
     if (blocks.count) replay_blocks(&replay, blocks.items, blocks.count);
     for (size_t i = 0; i < code->sites.count; i++)
         scale_to_launch(traffic->card, &traffic->sites[i], &traffic->trace->sites[i].counts);
+    traffic->leaders_waiting = replay.waits > 0 ? fmax(1, replay.leaders_waits / replay.waits) : 1;
     free(blocks.items);
     free(replay.facts);
     line_table_free(&replay.l1);

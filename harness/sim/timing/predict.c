@@ -6,10 +6,10 @@
 
 #include "sim/timing/workload.h"
 
-enum { ROUNDS_TO_DRIFT = 4 };
+enum { ROUNDS_TO_DRIFT = 4, UNEVEN = 2 };
 static const double SPREAD = 2.0 / 3; // each doubling of the blocks hides less than the last
 
-static const double FEW_LOOPS = 0.1; // as a share of the instructions
+static const double FEW_LOOPS = 0.01; // as a share of the instructions
 
 // A block that never has to queue.
 typedef struct {
@@ -60,11 +60,23 @@ bool warps_drift(const Workload *workload) {
     return chain.ns > ROUNDS_TO_DRIFT * chain.shortest_ns * fmax(1, barriers_each(workload));
 }
 
-// A warp that runs `times` as many instructions as the mean runs them in its loops, if it has any.
+// A warp that runs `times` as many instructions as the mean runs them in a loop, if it has one.
 static double slower_warp_ns(const Workload *workload, Chain chain, double times) {
-    double pace = (chain.ns - chain.shortest_ns + FEW_LOOPS * chain.ns) /
-                  (workload->looping_share + FEW_LOOPS);
+    double pace = (chain.looping_ns + FEW_LOOPS * chain.ns) / (workload->looping_share + FEW_LOOPS);
     return chain.ns + fmax(times - 1, 0) * pace;
+}
+
+// A slow warp that starts late runs on alone. `last_start` is that of the grid's last block.
+static double last_end_ns(const Workload *workload, Chain chain, double counted,
+                          double last_start) {
+    double end = 0, blocks = (double)block_count(workload->traffic.launch);
+    LIST_EACH(block, workload->traffic.trace->blocks) {
+        double times = (double)block->slowest_warp_instructions / workload->mean_instructions;
+        double start = last_start * (double)block->number / blocks;
+        end = fmax(end, start + slower_warp_ns(workload, chain,
+                                               fmin(times, workload->slowest_in_grid) / counted));
+    }
+    return end;
 }
 
 Prediction predict(const Workload *workload) {
@@ -94,6 +106,9 @@ Prediction predict(const Workload *workload) {
     time.busy[ON_ATOMICS] += closing_ns;
     time.waves = full_ns + rest_ns + closing_ns;
     time.ns = fmax(fmax(time.waves, slowest_ns), time.starting);
+    if (workload->slowest_in_grid > UNEVEN * counted && workload->blocks > wave)
+        time.ns = fmax(time.ns, last_end_ns(workload, chain, counted,
+                                            time.waves * (1 - wave / workload->blocks)));
     // DRAM and the pipes are idle while the first loads are on their way.
     if (waves > 0) time.ns += chain.shortest_ns;
     double places = card->multiprocessors * card->resident_threads / WARP_SIZE;

@@ -71,6 +71,11 @@ static void keep_in_registers(StepLoad *load, Context c) {
     make_plain(load, c.card, 1);
 }
 
+static void stop_spilling(StepLoad *load, Context c) {
+    price_saved_registers(c.card, load, -load->spills);
+    load->spills = 0;
+}
+
 static void combine_atomics(StepLoad *load, Context c) {
     double uncrowded = c.site ? c.site->atomic_turns * c.card->atomic : 0;
     if (load->ns[ON_ATOMICS] > WASTEFUL * uncrowded) load->ns[ON_ATOMICS] /= WARP_SIZE;
@@ -136,6 +141,9 @@ static const struct {
      "Keep a table that lanes index in shared or global memory", true},
     {"local-memory", keep_in_registers,
      "Make every index of the local array a constant, so that it fits in registers", true},
+    {"spills", stop_spilling,
+     "Keep fewer values in each thread, or allow it more registers, so that none is spilled",
+     false},
     {"atomics", combine_atomics,
      "Combine values in the warp or the block first, so that fewer atomics meet", false},
     {"doubles", use_floats, "Compute in float if that is exact enough: 0.5f and not 0.5", false},

@@ -113,8 +113,7 @@ Duration time_of_kernel(const Launch *launch, const LaunchResult *result, BlockN
     double launch_ns = cost_of_launch(card, launch);
     Residency fit = card_residency(card, block);
     *analysis = (Analysis){0};
-    Workload workload = workload_of(launch, result, MAX(fit.blocks, 1), analysis);
-    workload.registers = block.registers;
+    Workload workload = workload_of(launch, result, block, MAX(fit.blocks, 1), analysis);
     workload.warps_drift = warps_drift(&workload);
     Prediction time = predict(&workload);
     double busy = name_limit(&workload, &time, analysis);

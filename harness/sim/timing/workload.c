@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sim/observers/costs/cost_rules.h"
 
@@ -71,13 +72,10 @@ static void price_product(const Card *card, StepLoad *load, Analysis *analysis) 
     analysis->flops += (uint64_t)(2 * load->runs * fmas);
 }
 
-// A function that calls itself keeps its way back, and some registers, in local memory.
-static void price_recursion(const Card *card, StepLoad *load) {
-    double lines = SAVED_REGISTERS * load->runs;
-    load->ns[ON_L2] = lines * LINE_BYTES * card->l2_write_byte;
-    load->ns[ON_L1] = 2 * lines * card->wavefront;
-    load->ns[ON_ISSUE] += 2 * lines * card->float_arithmetic.ns;
-    load->latency += card->l1_latency;
+void price_saved_registers(const Card *card, StepLoad *load, double lines) {
+    load->ns[ON_L2] = fmax(0, load->ns[ON_L2] + lines * LINE_BYTES * card->l2_write_byte);
+    load->ns[ON_L1] = fmax(0, load->ns[ON_L1] + 2 * lines * card->wavefront);
+    load->ns[ON_ISSUE] = fmax(0, load->ns[ON_ISSUE] + 2 * lines * card->float_arithmetic.ns);
 }
 
 static void price_on_chip(const Card *card, StepLoad *load, const SiteTrace *site) {
@@ -102,7 +100,10 @@ static void price_on_chip(const Card *card, StepLoad *load, const SiteTrace *sit
         (passes - requests) * (card->constant_pass + missed * card->constant_miss);
     if (load->step->in->flags & FLAG_INDEXED && !load->lowered.is_uniform)
         load->ns[ON_CONSTANT] += requests * card->constant_pass;
-    load->ns[ON_TEXTURE] = (double)of[TEXTURE_REQUESTS] * card->texture_request;
+    // The card has a fetch by index. With two coordinates a request takes two turns.
+    double fetches = (double)of[TEXTURE_REQUESTS];
+    load->ns[ON_TEXTURE] =
+        fetches * card->texture_request * (fetches && !strstr(in->mnemonic, ".1d") ? 2 : 1);
     load->latency =
         requests > 0 && !(load->step->in->flags & FLAG_INDEXED) ? 0 : card->shared_latency;
 }
@@ -152,7 +153,7 @@ static void price_global(const Traffic *traffic, StepLoad *load, const SiteTraff
                         card->multiprocessors;
     load->latency = card->l1_latency;
     load->trailing_chance = site->own_waits / site->requests;
-    load->l2_chance = site->l2_waits / site->requests;
+    load->l2_chance = fmin(1, traffic->leaders_waiting * site->l2_waits / site->requests);
     *(reads ? &analysis->l2_read_sectors : &analysis->l2_write_sectors) +=
         (uint64_t)site->l2_sectors;
     Flow locals = flow_of_locals(traffic, site, !reads);
@@ -246,8 +247,9 @@ static void price_routine(Workload *workload, const Routine *routine, Analysis *
         double issued = traffic->trace->steps[routine->steps[lowered[i].issued_as].number].warps;
         price_instruction(traffic->card, load, issued);
         if (step->in->product) price_product(traffic->card, load, analysis);
+        // A function that calls itself saves its way back, and some registers.
         if (step->in->opcode == OP_CALL && step->callee == routine)
-            price_recursion(traffic->card, load);
+            price_saved_registers(traffic->card, load, SAVED_REGISTERS * ran.warps);
         analysis->flops += (uint64_t)(ran.lanes * flops_of(step->in));
         workload->waits |= ran.warps > 0 && lowered[i].spins;
         workload->has_barriers |= ran.warps > 0 && lowered[i].kind == WORK_OF_BARRIER;
@@ -259,6 +261,38 @@ static void price_routine(Workload *workload, const Routine *routine, Analysis *
     free(lowered);
 }
 
+// A slow warp is taken to spend its time in the loop that has the most rounds.
+static void mark_longest_loop(Workload *workload) {
+    StepLoad *top = NULL, *latch = NULL;
+    double most = 1;
+    LIST_EACH(routine, workload->traffic.launch->kernel->code->routines) {
+        for (size_t i = 0; i < (*routine)->function->code.count; i++) {
+            StepLoad *loads = &workload->steps[(*routine)->steps->number];
+            if (!(loads[i].step->in->flags & FLAG_LOOPS)) continue;
+            StepLoad *first = &loads[loads[i].step->in->targets[0]];
+            double rounds = first->runs / fmax(first->runs - loads[i].runs, 1);
+            if (rounds <= most) continue;
+            most = rounds;
+            top = first;
+            latch = &loads[i];
+        }
+    }
+    for (; top && top <= latch; top++) top->is_in_loop = true;
+}
+
+// ptxas tells only how much code spills registers, so that is taken to run as often as the rest.
+static void price_spills(Workload *workload, uint32_t bytes, Analysis *analysis) {
+    const Card *card = workload->traffic.card;
+    StepLoad *end = workload->steps + workload->traffic.launch->kernel->code->step_count;
+    double slots = 0;
+    for (StepLoad *load = workload->steps; load < end; load++) slots += load->lowered.slots;
+    for (StepLoad *load = workload->steps; load < end && bytes; load++) {
+        load->spills = load->runs * load->lowered.slots / slots * bytes / BANK_BYTES;
+        price_saved_registers(card, load, load->spills);
+        analysis->l2_write_sectors += (uint64_t)(load->spills * LINE_BYTES / SECTOR_BYTES);
+    }
+}
+
 static void find_slowest_warps(Workload *workload, const Counts *counts) {
     double mean = 0, slowest = 0;
     LIST_EACH(block, workload->traffic.trace->blocks) {
@@ -267,20 +301,21 @@ static void find_slowest_warps(Workload *workload, const Counts *counts) {
     }
     workload->slowest_in_block = mean > 0 ? slowest / mean : 1;
     // A warp's own count takes in the steps that stand for parts of one instruction.
-    double steps = 0, once = 0, warps = workload->blocks * workload->warps_per_block;
+    double steps = 0, looping = 0, warps = workload->blocks * workload->warps_per_block;
     for (size_t i = 0; i < workload->traffic.launch->kernel->code->step_count; i++) {
         const StepLoad *load = &workload->steps[i];
         if (!load->runs || (!load->step->run && load->step->in->flags & FLAG_SYNTHETIC)) continue;
         steps += load->runs;
-        once += fmin(load->runs, warps);
+        looping += load->is_in_loop * load->runs;
     }
     workload->slowest_in_grid =
         (double)counts->of[BUSIEST_WARP_INSTRUCTIONS] * warps / fmax(steps, 1);
-    workload->looping_share = 1 - once / fmax(steps, 1);
+    workload->mean_instructions = fmax(steps, 1) / warps;
+    workload->looping_share = looping / fmax(steps, 1);
 }
 
-Workload workload_of(const Launch *launch, const LaunchResult *result, double resident_blocks,
-                     Analysis *analysis) {
+Workload workload_of(const Launch *launch, const LaunchResult *result, BlockNeeds block,
+                     double resident_blocks, Analysis *analysis) {
     const Card *card = modelled_card();
     const KernelCode *code = launch->kernel->code;
     Workload workload = {.steps = alloc_zeroed(code->step_count + 1, sizeof(StepLoad)),
@@ -288,6 +323,7 @@ Workload workload_of(const Launch *launch, const LaunchResult *result, double re
                          .warps_per_block = ceil(launch->block[0] * launch->block[1] *
                                                  launch->block[2] / (double)WARP_SIZE),
                          .resident_blocks = resident_blocks,
+                         .registers = block.registers,
                          .loads_at_once = 1};
     double running = fmin(resident_blocks, ceil(workload.blocks / card->multiprocessors));
     double shared = (double)(launch->kernel->static_shared_bytes + launch->dynamic_shared_bytes);
@@ -308,6 +344,8 @@ Workload workload_of(const Launch *launch, const LaunchResult *result, double re
     workload.dram_latency =
         card->dram_latency +
         fmin(1, 2 * written) * (card->dram_latency_among_stores - card->dram_latency);
+    price_spills(&workload, block.spilled_bytes, analysis);
+    mark_longest_loop(&workload);
     find_slowest_warps(&workload, &result->counts);
     workload.shared_reuse = (double)result->counts.of[SHARED_LOAD_BYTES] /
                             fmax((double)result->counts.of[SHARED_STORE_BYTES], 1);

@@ -33,12 +33,14 @@ typedef struct {
     const Step *step;
     SourceLine at;
     Lowered lowered;
+    bool is_in_loop;               // the one with the most rounds
     double runs, lanes;            // by warps and by lanes, in the whole launch
     double ns[RESOURCE_COUNT];     // for all of its runs, if every multiprocessor took its share
     double latency;                // of one run, where L1 has the data
     double l2_chance, dram_chance; // that a run waits for that level
     double trailing_chance;        // that it waits for what an earlier load is bringing
     double dram_scatter;           // from 0 for one line in DRAM, to 1 for 32 all over it
+    double spills;                 // its share of the registers that are spilled
     double flow_share;             // of its flow's traffic to L2
 } StepLoad;
 
@@ -47,7 +49,8 @@ typedef struct {
     StepLoad *steps; // by the step's number
     double blocks, warps_per_block, resident_blocks, registers;
     double slowest_in_block, slowest_in_grid; // a warp's instructions, over the mean
-    double looping_share;                     // of the instructions, those of later rounds
+    double mean_instructions;
+    double looping_share; // of the instructions, those in the longest loop
     double dram_latency;
     double loads_at_once; // 1, but for a change that is being tried
     double shared_reuse;  // bytes loaded from shared memory for each one stored
@@ -65,14 +68,17 @@ typedef struct {
 } Prediction;
 
 // Adds the traffic between the levels of memory to the analysis.
-Workload workload_of(const Launch *launch, const LaunchResult *result, double resident_blocks,
-                     Analysis *analysis);
+Workload workload_of(const Launch *launch, const LaunchResult *result, BlockNeeds block,
+                     double resident_blocks, Analysis *analysis);
+// Each is a line of local memory that is stored and later loaded. A negative count takes them away.
+void price_saved_registers(const Card *card, StepLoad *load, double lines);
 void workload_free(Workload *workload);
 
 // How long the average warp would take with the GPU to itself, and how long if its loops had one
 // round each.
 typedef struct {
     double ns, shortest_ns;
+    double looping_ns; // the part of `ns` that is spent in the longest loop
 } Chain;
 Chain chain_of(const Workload *workload);
 

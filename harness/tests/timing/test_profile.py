@@ -116,6 +116,11 @@ class Command(unittest.TestCase):
         for launch in result.json["launches"]:
             self.assertAlmostEqual(launch["dram_read_bytes"] / MIB, 64, delta=4)
 
+    def test_spilled_registers_cost_time_and_are_named(self):
+        roomy, cramped = make_json("profile", FILE=SOURCE, ARGS="spills").json["launches"]
+        self.assertGreater(cramped["estimated_ms"], 2 * roomy["estimated_ms"])
+        self.assertEqual(cramped["remedies"][0]["kind"], "spills")
+
     def test_it_gives_no_time_for_blocks_that_wait_for_each_other(self):
         report = flowed(make("profile", FILE=SOURCE, ARGS="spin").stderr)
         self.assertIn("The model cannot tell", report)

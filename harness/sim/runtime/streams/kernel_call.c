@@ -114,7 +114,8 @@ static uint64_t parameter_word(const Launch *launch, size_t offset) {
 
 static BlockNeeds modelled_needs(KernelCall how) {
     return (BlockNeeds){(uint32_t)volume(how.block), how.function->modelled_registers,
-                        how.function->kernel->static_shared_bytes + how.shared_bytes};
+                        how.function->kernel->static_shared_bytes + how.shared_bytes,
+                        how.function->modelled_spills};
 }
 
 static uint64_t resident_warps(KernelCall how) {

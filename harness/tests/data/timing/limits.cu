@@ -98,6 +98,18 @@ __global__ void first_thread_works(float *out, int rounds) {
     out[X] = x;
 }
 
+// With THREADS of 1,024 it has too few registers for its 80 values.
+template <int THREADS>
+__global__ void __launch_bounds__(THREADS) many_values(float *v, int rounds) {
+    float x[80];
+#pragma unroll
+    for (int i = 0; i < 80; i++) x[i] = v[X + i];
+    for (int round = 0; round < rounds; round++)
+#pragma unroll
+        for (int i = 0; i < 80; i++) x[i] *= x[(i + 7) % 80];
+    v[X + N / 2] = x[0];
+}
+
 __global__ void smooth(const float *in, float *out, int n) {
     int x = X, y = blockIdx.y * blockDim.y + threadIdx.y, i = y * n + x;
     if (x > 0 && y > 0 && x < n - 1 && y < n - 1)
@@ -155,6 +167,10 @@ int main(int, char **argv) {
             follow_list<<<1, 1>>>((int2 *)in + values * N / 4, out, 999, values);
     if (is("serial"))
         for (int threads : {32, 1024}) first_thread_works<<<264, threads>>>(out, 400);
+    if (is("spills")) {
+        many_values<256><<<1024, 256>>>(in, 20);
+        many_values<1024><<<1024, 256>>>(in, 20);
+    }
     if (is("steps"))
         for (int i = 0; i < 20; i++) smooth<<<dim3(128, 512), dim3(32, 8)>>>(in, out, 4096);
     if (is("spin")) take_turns<<<4, 1>>>((int *)out);
