@@ -1,4 +1,4 @@
-// Dense and sparse products, reductions and scans. The model is not tuned on these.
+// Dense and sparse products, reductions and scans.
 #include "../cases.cuh"
 
 __global__ void covariance(const float *data, float *out, int samples, int n) {

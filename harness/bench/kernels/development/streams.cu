@@ -1,4 +1,4 @@
-// Streaming, records, transposes and stencils. The model is not tuned on these.
+// Streaming, records, transposes and stencils.
 #include "../cases.cuh"
 
 __global__ void crossfade(const float *a, const float *b, float *out, int n) {

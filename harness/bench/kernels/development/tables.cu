@@ -1,4 +1,4 @@
-// Gathers, dependent loads, histograms and sorting steps. The model is not tuned on these.
+// Gathers, dependent loads, histograms and sorting steps.
 #include "../cases.cuh"
 
 __global__ void bill(const int *items, const float *amounts, const float *prices, float *out) {
