@@ -30,9 +30,13 @@
     X(SHARED_STORE_WAVEFRONTS)                                                                     \
     X(SHARED_STORE_MIN_WAVEFRONTS)                                                                 \
     /* Words that one thread left in shared memory and another took, each once; only in checks. */ \
+    /* A store in which all lanes have one value leaves nothing. */                                \
     /* And lanes that took part in a shuffle, a vote or a barrier that counts, if it is used. */   \
     X(SHARED_EXCHANGES)                                                                            \
     X(REGISTER_EXCHANGES)                                                                          \
+    /* Those, by warp, to which the lanes brought different values. Only in checks, and only in */ \
+    /* a launch's first block or 256 threads: if it is 0, the exchanges were for show. */          \
+    X(VARIED_EXCHANGES)                                                                            \
     /* Words that a warp took one after another, with at most 16 lanes taking; only in checks. */  \
     X(NARROW_EXCHANGE_STEPS)                                                                       \
     /* Of shared loads, the ones by ldmatrix, which WMMA uses too. */                              \
@@ -103,8 +107,10 @@
     X(MOST_BLOCKS)       /* in any one launch */                                                   \
     X(MOST_SHARED_BYTES) /* for one block, static and dynamic, in any one launch */                \
     /* Shuffles that differ in which lane takes from which, in a first block; only in checks. */   \
-    /* A broadcast, in which one lane alone gives, is not counted. */                              \
+    /* A broadcast, in which one lane alone gives, is not counted, nor is one of equal values. */  \
     X(MOST_SHUFFLE_PATTERNS)                                                                       \
+    /* Words in `__constant__` variables that differ from the one before; only in checks. */       \
+    X(MOST_CONSTANT_VALUES)                                                                        \
     X(MOST_REGISTERS) /* for one thread, as ptxas reports */                                       \
     /* Of a check's buffer: the end of the furthest access, in a launch that may be sampled. */    \
     X(MOST_REACH)                                                                                  \

@@ -30,8 +30,10 @@ static void run(Case c) {
 
 static void budgets(Case c) {
     double warps = c.rows * c.cols / 32.0;
-    BUDGET("sectors loaded per 32 elements", GLOBAL_LOAD_SECTORS, .per = warps, .at_most = 10,
-           .second_limit = 16,
+    // A texture is no way round the tile: without one, each fetch counts as a sector.
+    double fetches = count(SHARED_EXCHANGES) < 0.25 * c.rows * c.cols ? count(TEXTURE_FETCHES) : 0;
+    BUDGET("sectors loaded per 32 elements", GLOBAL_LOAD_SECTORS, .minus = -fetches, .per = warps,
+           .at_most = 10, .second_limit = 16,
            .advice = "Read the segment from global memory in order, and do the jumping about in "
                      "shared memory, which has no sectors.");
     BUDGET("sectors stored per 32 elements", GLOBAL_STORE_SECTORS, .per = warps, .at_most = 5,

@@ -42,8 +42,8 @@ static void run(Case c) {
 }
 
 static void budgets(Case c) {
-    BUDGET("floats loaded from global memory per output", GLOBAL_LOAD_BYTES, .per = 4.0 * c.n,
-           .at_most = 3, .second_limit = 8,
+    BUDGET("floats loaded from global memory per output", GLOBAL_LOAD_BYTES,
+           .minus = -4 * count(TEXTURE_FETCHES), .per = 4.0 * c.n, .at_most = 3, .second_limit = 8,
            .advice = "The threads of a block want nearly the same elements. Load them into shared "
                      "memory once, with 32 more on each side, and add up from there.");
     BUDGET("sectors loaded per 32 outputs", GLOBAL_LOAD_SECTORS, .per = c.n / 32.0, .at_most = 16,

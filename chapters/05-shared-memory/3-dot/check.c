@@ -39,9 +39,11 @@ static void budgets(Case c) {
            .advice = "Atomics on one address take turns. Add up each block's products in shared "
                      "memory, and let one thread add the block's sum to the result. If you do "
                      "already, give each block more elements.");
+    double for_show = count(VARIED_EXCHANGES) > 0 ? 0 : count(REGISTER_EXCHANGES);
     BUDGET("sums passed between threads for each that goes to global memory", SHARED_EXCHANGES,
-           .plus = REGISTER_EXCHANGES, .per = count(GLOBAL_ATOMICS) + count(GLOBAL_STORE_BYTES) / 4,
-           .at_least = 15, .prerequisite = true,
+           .plus = REGISTER_EXCHANGES, .minus = for_show,
+           .per = count(GLOBAL_ATOMICS) + count(GLOBAL_STORE_BYTES) / 4, .at_least = 15,
+           .prerequisite = true,
            .advice =
                "The threads of a block must combine their sums on the chip, and then send one.");
     BUDGET("loads of each element of a", GLOBAL_LOAD_BYTES, .buffer = "a", .per = 4.0 * c.n,

@@ -31,7 +31,8 @@ static void run(Case shape) {
 
 static void budgets(Case c) {
     BUDGET("floats loaded from global memory per multiply-add", GLOBAL_LOAD_BYTES,
-           .per = 4.0 * c.rows * c.cols * c.inner, .at_most = 0.25, .second_limit = 1,
+           .minus = -4 * count(TEXTURE_FETCHES), .per = 4.0 * c.rows * c.cols * c.inner,
+           .at_most = 0.25, .second_limit = 1,
            .advice = "The threads of a block share rows of a and columns of b. Load a tile of "
                      "each into shared memory, and take both factors from there.");
     BUDGET("floats passed through shared memory per element of a and b", SHARED_EXCHANGES,

@@ -52,12 +52,14 @@ static void run(Case c) {
 
 static void budgets(Case c) {
     const double warps = c.rows * c.cols / 32.0, most_sectors = 9;
-    BUDGET("sectors loaded and stored per 32 elements", GLOBAL_LOAD_SECTORS,
+    // A texture is no way round the tile: without one, each fetch counts as a sector.
+    double fetches = count(SHARED_EXCHANGES) < 0.25 * c.rows * c.cols ? count(TEXTURE_FETCHES) : 0;
+    BUDGET("sectors loaded and stored per 32 elements", GLOBAL_LOAD_SECTORS, .minus = -fetches,
            .plus = GLOBAL_STORE_SECTORS, .per = warps, .at_most = most_sectors, .second_limit = 18,
            .advice = "A warp must run along a row of in when it loads, and along a row of out when "
                      "it stores. Turn the square in between, in shared memory.");
     // The skeleton has no conflicts either, so this earns nothing until the first budget is met.
-    double sectors = count(GLOBAL_LOAD_SECTORS) + count(GLOBAL_STORE_SECTORS);
+    double sectors = count(GLOBAL_LOAD_SECTORS) + count(GLOBAL_STORE_SECTORS) + fetches;
     BUDGET("shared wavefronts over the minimum", SHARED_LOAD_WAVEFRONTS,
            .plus = SHARED_STORE_WAVEFRONTS, .over_minimum = true, .at_most = 1,
            .prerequisite = sectors / warps > most_sectors,

@@ -44,7 +44,9 @@ static void budgets(Case c) {
                      "row depend on the row, so that a column is spread over all 32 banks.");
     BUDGET("shared bytes per block", MOST_SHARED_BYTES, .at_most = 4 * PIXELS, .prerequisite = true,
            .advice = "There is room for one image and no padding. Swizzle the columns.");
-    BUDGET("sectors loaded and stored per 32 pixels", GLOBAL_LOAD_SECTORS,
+    // A texture is no way round the tile: without one, each fetch counts as a sector.
+    double fetches = count(SHARED_EXCHANGES) < 0.25 * c.n * PIXELS ? count(TEXTURE_FETCHES) : 0;
+    BUDGET("sectors loaded and stored per 32 pixels", GLOBAL_LOAD_SECTORS, .minus = -fetches,
            .plus = GLOBAL_STORE_SECTORS, .per = c.n * PIXELS / 32.0, .at_most = 9,
            .prerequisite = true,
            .advice = "Load and store each pixel once, along the rows, and do the turning in the "

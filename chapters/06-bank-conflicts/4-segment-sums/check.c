@@ -41,7 +41,8 @@ static void budgets(Case c) {
                "A request with few lanes has no conflict, but takes a wavefront all the "
                "same. Give each round's work to the lowest threads, so that they fill warps.");
     BUDGET("ints passed through shared memory per segment", SHARED_EXCHANGES, .per = c.n,
-           .at_least = 31, .prerequisite = true, .advice = "The tree must stay in shared memory.");
+           .at_least = 31, .prerequisite = true,
+           .advice = "The tree must stay in shared memory, and add up the real sums.");
     BUDGET("ints read by each shared load request", SHARED_LOAD_BYTES,
            .per = 4 * count(SHARED_LOAD_REQUESTS), .at_least = 4.5, .prerequisite = true,
            .advice = "One thread that adds up all the slots is no tree. Halve the number of sums "
@@ -51,6 +52,10 @@ static void budgets(Case c) {
            .prerequisite = true,
            .advice = "A tree gets from 32 sums to one in five steps. A loop over the slots, or an "
                      "atomic on one of them, takes a step for each. Keep halving to the end.");
+    BUDGET("ints sent to global memory per block", GLOBAL_ATOMICS,
+           .minus = -count(GLOBAL_STORE_BYTES) / 4, .per = fmax(c.n, count(BLOCKS)), .at_most = 6,
+           .prerequisite = true,
+           .advice = "The tree must do the adding. Only its result goes to global memory.");
     BUDGET("sectors loaded per 32 values", GLOBAL_LOAD_SECTORS, .per = c.n * SEGMENT / 32.0,
            .at_most = 5, .prerequisite = true,
            .advice = "Load each value once, with neighbouring threads taking neighbouring values.");

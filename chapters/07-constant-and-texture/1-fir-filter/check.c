@@ -51,12 +51,15 @@ static void run(Case c) {
 
 static void budgets(Case c) {
     BUDGET("taps loaded from global memory per output", GLOBAL_LOAD_BYTES, .buffer = "taps",
-           .per = 4.0 * c.n,
+           .plus = TEXTURE_FETCHES, .per = 4.0 * c.n,
            .advice = "All the lanes of a warp want the same tap at the same time, which is what "
                      "constant memory is for. Copy the taps to a __constant__ array.");
     BUDGET("taps read from constant memory per thread", CONSTANT_BYTES, .per = 4 * count(THREADS),
            .at_least = 16, .prerequisite = true,
            .advice = "The kernel must read its taps from an array that is declared __constant__.");
+    BUDGET("different values in constant memory", MOST_CONSTANT_VALUES, .at_least = 16,
+           .prerequisite = true,
+           .advice = "The __constant__ array must hold the taps when the kernel is launched.");
     BUDGET("passes per constant request", CONSTANT_PASSES, .per = count(CONSTANT_REQUESTS),
            .at_most = 1, .prerequisite = true,
            .advice = "Constant memory serves one address at a time. The index of the tap must not "

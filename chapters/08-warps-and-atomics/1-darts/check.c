@@ -51,9 +51,13 @@ static void budgets(Case c) {
                      "counts first, and let one lane pass on the sum.");
     double sent = count(GLOBAL_ATOMICS) + count(SHARED_ATOMICS) +
                   (count(GLOBAL_STORE_BYTES) + count(SHARED_STORE_BYTES)) / 4;
+    double for_show = count(VARIED_EXCHANGES) > 0 ? 0 : count(REGISTER_EXCHANGES);
     BUDGET("lanes in shuffles or votes for each count that goes to memory", REGISTER_EXCHANGES,
-           .per = sent, .at_least = 4, .prerequisite = true,
-           .advice = "The lanes of a warp must combine their counts without memory.");
+           .minus = for_show, .per = sent, .at_least = 4, .prerequisite = true,
+           .advice = "The lanes of a warp must combine their own counts without memory.");
+    BUDGET("active lanes per instruction", LANE_INSTRUCTIONS, .per = count(WARP_INSTRUCTIONS),
+           .at_least = 12, .prerequisite = true,
+           .advice = "Every lane must throw darts of its own, as in the skeleton.");
 }
 
 const Exercise exercise = {

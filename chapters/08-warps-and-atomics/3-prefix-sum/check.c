@@ -68,7 +68,7 @@ static void budgets(Case c) {
            .advice = "A block runs on one multiprocessor, and leaves all the others idle.");
     BUDGET("shuffles with different sources", MOST_SHUFFLE_PATTERNS, .at_least = 3, .at_most = 24,
            .prerequisite = true,
-           .advice = "Scan the lanes of a warp in five rounds of __shfl_up_sync, doubling the "
+           .advice = "Scan the lanes' values in five rounds of __shfl_up_sync, doubling the "
                      "distance each time: not through memory, and not one lane after another.");
 }
 

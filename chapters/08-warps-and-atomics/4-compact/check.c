@@ -75,7 +75,8 @@ static void budgets(Case c) {
     BUDGET("global atomics per 128 keys", GLOBAL_ATOMICS, .per = c.n / 128.0, .at_most = 1,
            .advice = "Count the kept keys of four or more ballots with __popc, and let one lane "
                      "claim room for them all.");
-    BUDGET("votes or shuffles for each atomic", REGISTER_EXCHANGES,
+    double for_show = count(VARIED_EXCHANGES) > 0 ? 0 : count(REGISTER_EXCHANGES);
+    BUDGET("votes or shuffles for each atomic", REGISTER_EXCHANGES, .minus = for_show,
            .per = 32 * (count(GLOBAL_ATOMICS) + count(SHARED_ATOMICS)), .at_least = 0.5,
            .prerequisite = true,
            .advice = "Let the lanes of a warp find their places with __ballot_sync and __popc, and "

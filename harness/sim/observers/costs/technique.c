@@ -1,18 +1,22 @@
-// Counts SHARED_EXCHANGES, NARROW_EXCHANGE_STEPS and MOST_SHUFFLE_PATTERNS, and notices copies of
-// the check's buffers.
+// Counts what threads pass to each other and what constant memory holds, and notices copies of the
+// check's buffers.
 //
 // Each word of shared memory remembers which thread left it there. The first other thread to load
 // or update it makes one exchange. So a tree over 256 values has 255, however often they are read,
 // and a thread that only reads its own word back has none. That tree also has five narrow steps,
 // in which 16, 8, 4, 2 and 1 lanes take a word. One thread that adds up 32 words makes 31.
+//
+// The check's inputs are random, so lanes that all store or shuffle one value pass on no data.
 #include "sim/observers/costs/technique.h"
 
 #include <stdlib.h>
 
+#include "sim/engine/lanewise.h"
 #include "sim/engine/worker.h"
 #include "sim/record/line_counts.h"
 
 enum { WORD_BYTES = 4, FEWEST_COPIED_BYTES = 32, MOST_COMPARED_BYTES = 4096 };
+enum { FOLLOWED_THREADS = 256 }; // so many that their votes are not all alike by chance
 
 typedef uint16_t Author; // a thread's number in its block, plus 1; 0 if there is nothing new
 
@@ -26,6 +30,7 @@ typedef struct {
     Amount words;
     Amount *narrow_steps;    // by the site's number
     LIST(uint64_t) patterns; // a hash of each lane's source
+    uint64_t varied;         // exchanges of registers among the followed threads
 } Exchanges;
 
 static bool is_on;
@@ -67,6 +72,21 @@ static void find_copies(void) {
     free(live.items);
 }
 
+// A word that only repeats the one before is none, and nor are the zeros that a variable starts as.
+static uint64_t constant_values(void) {
+    uint64_t values = 0;
+    for (size_t i = 0; allocation_at(i); i++) {
+        const Allocation *variable = allocation_at(i);
+        if (variable->kind != MEMORY_CONSTANT || variable->freed) continue;
+        uint32_t before = 0, word;
+        for (size_t at = 0; at + WORD_BYTES <= variable->size; at += WORD_BYTES, before = word) {
+            memcpy(&word, variable->bytes + at, WORD_BYTES);
+            values += word != before;
+        }
+    }
+    return values;
+}
+
 static void *begin(Worker *worker) {
     if (!is_on) return NULL;
     find_copies();
@@ -82,13 +102,36 @@ static void on_block_start(void *state, Block *block) {
     if (block->slot == own->authors.count)
         LIST_PUSH(own->authors, (Author *)alloc_zeroed(words, sizeof(Author)));
     memset(own->authors.items[block->slot], 0, words * sizeof(Author));
-    for (Warp *warp = block->warps; block->turn == 0 && warp < block->warps_end; warp++)
-        warp->followers++;
+    if (block->turn > 0 && (block->turn + 1) * own->worker->threads_per_block > FOLLOWED_THREADS)
+        return;
+    for (Warp *warp = block->warps; warp < block->warps_end; warp++) warp->followers++;
+}
+
+// What each lane brings to a shuffle, a vote or a barrier that counts. NULL for any other.
+static const Operand *offered_by(const Instruction *in) {
+    switch (in->opcode) {
+    case OP_SHFL:
+    case OP_REDUX:
+    case OP_VOTE:
+    case OP_MATCH: return &in->sources[0];
+    case OP_BAR_RED: return &in->sources[in->source_count - 1];
+    default: return NULL;
+    }
+}
+
+static bool differs_by_lane(const uint8_t *registers, const Operand *operand, Lanes lanes) {
+    FOR_ACTIVE_LANES(lane, lanes)
+        if (read_lane(registers, operand, lane) != read_lane(registers, operand, first_lane(lanes)))
+            return true;
+    return false;
 }
 
 static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes lanes) {
-    if (step->in->opcode != OP_SHFL || warp->block->turn != 0) return;
+    const Operand *offered = offered_by(step->in);
+    if (!offered || !differs_by_lane(warp->frame->registers, offered, lanes)) return;
     Exchanges *own = state;
+    own->varied++;
+    if (step->in->opcode != OP_SHFL || warp->block->turn != 0) return;
     uint64_t pattern = 0;
     Lanes givers = 0;
     FOR_ACTIVE_LANES(lane, lanes) {
@@ -102,12 +145,26 @@ static void on_followed_step(void *state, Warp *warp, const Step *step, Lanes la
     if (own->patterns.count < WARP_SIZE) LIST_PUSH(own->patterns, pattern);
 }
 
+// One lane's store has no other to be compared with, so it is idle only if it is 0.
+static bool is_idle_store(const Request *request) {
+    static const uint8_t zeros[MAX_WIDTH];
+    if (request->site->kind != ACCESS_WRITE || !request->data) return false;
+    Lanes lanes = request->shape->lanes;
+    size_t width = request->site->width;
+    const uint8_t *same =
+        lane_count(lanes) > 1 ? request->data + (size_t)first_lane(lanes) * width : zeros;
+    FOR_ACTIVE_LANES(lane, lanes)
+        if (memcmp(request->data + (size_t)lane * width, same, width) != 0) return false;
+    return true;
+}
+
 static void on_transfer(void *state, const Request *request) {
     if (!request->region->array) return;
     Exchanges *own = state;
     const Site *site = request->site;
     Author *authors = own->authors.items[request->warp->block->slot];
     uint32_t takers = 0, most_taken = 0;
+    bool is_idle = is_idle_store(request);
     FOR_ACTIVE_LANES(lane, request->shape->lanes) {
         Author self = (Author)(request->warp->index * WARP_SIZE + (uint32_t)lane + 1);
         Author *word = &authors[lane_offset(request, lane) / WORD_BYTES];
@@ -116,7 +173,7 @@ static void on_transfer(void *state, const Request *request) {
             bool is_news = site->kind != ACCESS_WRITE && *word && *word != self;
             taken += is_news;
             if (site->kind != ACCESS_READ)
-                *word = self;
+                *word = is_idle ? 0 : self;
             else if (is_news)
                 *word = 0;
         }
@@ -138,6 +195,7 @@ static void merge(void *state, void *other) {
     Exchanges *own = state;
     const Exchanges *more = other;
     own->words.recent += more->words.recent;
+    own->varied += more->varied;
     for (size_t i = 0; i < own->worker->code->sites.count; i++)
         own->narrow_steps[i].recent += more->narrow_steps[i].recent;
 }
@@ -151,6 +209,8 @@ static void report(void *state, LaunchResult *result) {
     const Worker *worker = own->worker;
     technique_add(result, worker->launch->origin, SHARED_EXCHANGES, total_of(worker, own->words));
     technique_add(result, worker->launch->origin, MOST_SHUFFLE_PATTERNS, own->patterns.count);
+    technique_add(result, worker->launch->origin, VARIED_EXCHANGES, own->varied);
+    technique_add(result, worker->launch->origin, MOST_CONSTANT_VALUES, constant_values());
     LIST_EACH(site, worker->code->sites) {
         technique_add(result, (*site)->at, NARROW_EXCHANGE_STEPS,
                       total_of(worker, own->narrow_steps[(*site)->number]));
