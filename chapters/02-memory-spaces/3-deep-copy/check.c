@@ -7,14 +7,24 @@ typedef struct {
     float *data;
 } Matrix;
 
+enum { POSITIVE, NEGATIVE, ZERO };
+
+static float factor_for(Case c) {
+    if (c.variant == ZERO) return 0;
+    return (float)(c.variant == NEGATIVE ? random_between(-0.9, -0.1) : random_between(2, 3));
+}
+
 static void run(Case c) {
     work(8.0 * c.rows * c.cols, 0);
     float *data = IN_OUT(float, "m.data", .rows = c.rows, .cols = c.cols, .place = ON_HOST);
-    float factor = (float)(c.cols == 7 ? random_between(-0.9, -0.1) : random_between(2, 3));
+    float factor = factor_for(c);
     float *want = expected(data);
-    float *unchanged = mistaken(data, "unchanged",
-                                "The elements on the host are as they were. Copying the struct "
-                                "back is not enough: copy the elements that it points to.");
+    float *unchanged = mistaken(
+        data, "unchanged",
+        c.variant == POSITIVE ? "The elements on the host are as they were. Copying the "
+                                "struct back is not enough: copy the elements that it points to."
+                              : "The elements on the host are as they were, though earlier "
+                                "cases were scaled. Every factor is allowed.");
     for (int i = 0; i < c.rows * c.cols && !in_probe(); i++) {
         want[i] = data[i] * factor;
         unchanged[i] = data[i];
@@ -31,6 +41,8 @@ const Exercise exercise = {
     .cases = {{.rows = 1, .cols = 1},
               {.rows = 3, .cols = 7},
               {.rows = 257, .cols = 1},
-              {.rows = 67, .cols = 151}},
+              {.rows = 67, .cols = 151},
+              {.rows = 3, .cols = 7, .variant = NEGATIVE, .note = "a negative factor"},
+              {.rows = 3, .cols = 7, .variant = ZERO, .note = "a factor of 0"}},
     .technique_case = {.rows = 128, .cols = 128},
 };

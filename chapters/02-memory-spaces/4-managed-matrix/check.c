@@ -6,10 +6,17 @@ typedef struct {
     float *data;
 } Matrix;
 
-enum { ONE_CALL, TWO_CALLS };
+enum { ONE_CALL, TWO_CALLS, MANY_ALIVE };
+enum { MANY = 40 };
+
+typedef struct {
+    void *handle;
+    Matrix m;
+} Made;
 
 // All numbers are multiples of a half, so every sum is exact.
-static void scale(void *handle, Matrix m, float *data) {
+static void scale(Made made, float *data) {
+    Matrix m = made.m;
     int n = m.rows * m.cols;
     float *want = expected(data);
     float factor = 1.5F + (float)random_below(5);
@@ -23,15 +30,14 @@ static void scale(void *handle, Matrix m, float *data) {
 
     deposit(m.data, data, n * sizeof *data);
     due_on_return(m.data, n * sizeof *data);
-    double trace = CALL("scale_and_trace", handle, factor).real;
+    double trace = CALL("scale_and_trace", made.handle, factor).real;
     fetch(data, m.data, n * sizeof *data);
     COMPARE(data);
     require(trace == want_trace, "scale_and_trace returned %g, but the scaled diagonal sums to %g",
             trace, want_trace);
 }
 
-static void run(Case c) {
-    work(8.0 * c.rows * c.cols, 0);
+static Made create(Case c) {
     void *handle = CALL("create_matrix", c.rows, c.cols).pointer;
     require(handle != NULL, "create_matrix returned NULL instead of a matrix");
     Matrix m;
@@ -39,11 +45,38 @@ static void run(Case c) {
     require(m.rows == c.rows && m.cols == c.cols, "create_matrix(%d, %d) made a %d by %d matrix",
             c.rows, c.cols, m.rows, m.cols);
     require(m.data != NULL, "create_matrix left `data` NULL: the elements need memory too");
+    return (Made){handle, m};
+}
 
-    float *data = SCRATCH(float, "m->data", .rows = c.rows, .cols = c.cols);
-    scale(handle, m, data);
-    if (c.variant == TWO_CALLS) scale(handle, m, data);
-    CALL("destroy_matrix", handle);
+static float *room_for(Matrix m) {
+    return SCRATCH(float, "m->data", .rows = m.rows, .cols = m.cols);
+}
+
+// The first is the largest and the last the smallest. They are used, and go, in another order.
+static void keep_many_alive(Case c) {
+    Made made[MANY];
+    int order[MANY];
+    for (int i = 0; i < MANY; i++)
+        made[i] = create((Case){.rows = 1 + (c.rows - 1) / (i + 1), .cols = MANY - i});
+    random_permutation(order, MANY);
+    for (int i = 0; i < MANY; i++) {
+        Made next = made[order[i]];
+        scale(next, room_for(next.m));
+        CALL("destroy_matrix", next.handle);
+    }
+}
+
+static void run(Case c) {
+    work(8.0 * c.rows * c.cols, 0);
+    if (c.variant == MANY_ALIVE) {
+        keep_many_alive(c);
+        return;
+    }
+    Made made = create(c);
+    float *data = room_for(made.m);
+    scale(made, data);
+    if (c.variant == TWO_CALLS) scale(made, data);
+    CALL("destroy_matrix", made.handle);
 }
 
 static void budgets(Case c) {
@@ -63,7 +96,11 @@ const Exercise exercise = {
               {.rows = 3, .cols = 7},
               {.rows = 257, .cols = 1},
               {.rows = 67, .cols = 151},
-              {.rows = 9, .cols = 5, .variant = TWO_CALLS, .note = "scaled twice"}},
+              {.rows = 9, .cols = 5, .variant = TWO_CALLS, .note = "scaled twice"},
+              {.rows = 67,
+               .cols = MANY,
+               .variant = MANY_ALIVE,
+               .note = "and 39 smaller matrices, all alive at once"}},
     .budgets = budgets,
     .technique_case = {.rows = 128, .cols = 128},
     .simulator_only = "managed memory differs between systems, and some shared GPUs forbid it",

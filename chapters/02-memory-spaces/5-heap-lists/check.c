@@ -12,6 +12,11 @@ static void require_granted(const int *capacities, const uint64_t *lists, int n)
     for (int i = 0; i < n; i++) {
         if (capacities[i] == IMPOSSIBLE)
             require(!lists[i], "lists[%d] should be NULL: 4 GiB cannot fit in a heap of 64 MiB", i);
+        else if (mebibytes > 8 && n == 1)
+            require(lists[i] != 0,
+                    "lists[0] is NULL, though its %.0f MiB fit in the heap. Let malloc decide what "
+                    "is too large",
+                    mebibytes);
         else if (mebibytes > 8)
             require(lists[i] != 0,
                     "lists[%d] is NULL. These lists need %.0f MiB in all, and the heap has only 8 "
@@ -33,7 +38,7 @@ static void run(Case c) {
     if (c.variant == ONE_TOO_LARGE) capacities[random_below(c.n)] = IMPOSSIBLE;
     // How a GPU's heap rounds large requests is not documented, so only the simulator's is filled.
     for (int i = 0; c.variant == FILLS_HEAP && on_simulator() && i < c.n; i++)
-        capacities[i] = 1 << 21;
+        capacities[i] = (12 << 20) / c.n;
     int *want = expected(found);
     for (int i = 0; i < c.n && !in_probe(); i++) {
         want[i] = capacities[i] == IMPOSSIBLE ? 0 : capacities[i];
@@ -63,5 +68,6 @@ const Exercise exercise = {
          {.n = 3, .inner = 1 << 19, .note = "long lists"},
          {.n = 1025, .inner = 4096, .note = "12 MiB in all"},
          {.n = 6, .inner = 8, .variant = FILLS_HEAP, .note = "48 MiB in all, on the simulator"},
+         {.n = 1, .inner = 8, .variant = FILLS_HEAP, .note = "48 MiB in one, on the simulator"},
          {.n = 2049, .inner = 8}},
 };

@@ -10,11 +10,11 @@ static void require_covers(const char *stage, double reported) {
             "%s_ms is %g, which is no time at all. Record one event before the %s and one after "
             "it, and pass them to cudaEventElapsedTime in that order",
             stage, reported, stage);
-    if (!on_simulator()) return;
-    double actual = busy_milliseconds(stage);
+    double actual = busy_milliseconds(stage); // 0 on a GPU
     require(reported >= 0.99 * actual,
-            "%s_ms is %.4f, but the %s took %.4f ms: it is not between its two events", stage,
-            reported, stage, actual);
+            "%s_ms is %.4f, but the %s took %.4f ms: not all of it is between its two events",
+            stage, reported, stage, actual);
+    if (!on_simulator()) return;
     require(reported <= 1.01 * actual + SLACK_MS,
             "%s_ms is %.4f, but the %s took only %.4f ms: something else lies between its two "
             "events too",
@@ -49,6 +49,6 @@ const Exercise exercise = {
     .functions = {"void time_stages(const float *in, float *out, int n, float *upload_ms, "
                   "float *kernel_ms, float *download_ms)"},
     .run = run,
-    .range = {.most = {.n = 1 << 24}},
+    .range = {.most = {.n = 1 << 24}, .exact = {.n = 5000011}},
     .cases = {{.n = 1}, {.n = 257}, {.n = 300007}},
 };

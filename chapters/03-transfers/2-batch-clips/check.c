@@ -56,7 +56,10 @@ const Exercise exercise = {
                   "int clips, int samples)"},
     .run = run,
     .names = {.rows = "clips", .cols = "samples"},
-    .range = {.most = {.rows = 8192, .cols = 8192}, .products = {{BY_ROWS | BY_COLS, 1 << 24}}},
+    .range = {.most = {.rows = 8192, .cols = 8192},
+              .products = {{BY_ROWS | BY_COLS, 1 << 24}},
+              // Whoever divides by a float reciprocal of 4,027 finds one clip too few.
+              .exact = {.rows = 1061, .cols = 4027}},
     .cases = {{.rows = 1, .cols = 1},
               {.rows = 3, .cols = 7},
               {.rows = 33, .cols = 1},

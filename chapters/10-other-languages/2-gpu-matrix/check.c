@@ -5,7 +5,8 @@
 #include "check.h"
 
 enum { GPU_OK, GPU_BAD_ARGUMENT, GPU_NO_DEVICE, GPU_OUT_OF_MEMORY, GPU_FAILED };
-enum { HEALTHY, FAILURES, BAD_ARGUMENTS };
+enum { HEALTHY, FAILURES, BAD_ARGUMENTS, MANY_ALIVE };
+enum { MANY = 70, APPLIED_EVERY = 11 };
 enum { MATRICES = 2, ROUNDS = 2, CALLS = MATRICES * ROUNDS };
 
 static float *values, *x, *y;
@@ -94,6 +95,42 @@ static void pass_bad_arguments(uint64_t handle) {
     CALL("matrix_destroy", NULL);
 }
 
+static uint64_t create(Case c) {
+    int status = (int)CALL("matrix_create", values, c.rows, c.cols, matrix).integer;
+    require(status == GPU_OK, "Nothing failed, but matrix_create returned %d.", status);
+    require(*matrix != 0, "matrix_create returned GPU_OK, but left *matrix NULL.");
+    return *matrix;
+}
+
+// Each has a shape of its own. Some are used, and all go, in another order than they came.
+static void keep_many_alive(Case c) {
+    uint64_t handles[MANY];
+    Case shapes[MANY];
+    int order[MANY], count = c.rows * c.cols;
+    float *kept = SCRATCH(float, "kept", .rows = MANY, .cols = count);
+    for (int i = 0; i < MANY; i++) {
+        shapes[i] = (Case){.rows = 1 + random_below(c.rows), .cols = 1 + random_below(c.cols)};
+        refill(values, count);
+        memcpy(kept + i * count, values, sizeof(float) * count);
+        handles[i] = create(shapes[i]);
+        for (int earlier = 0; earlier < i; earlier++)
+            require(handles[earlier] != handles[i],
+                    "Matrix number %d got the same handle as number %d, which is still alive. "
+                    "Allocate a struct for each.",
+                    i + 1, earlier + 1);
+    }
+    random_permutation(order, MANY);
+    for (int i = 0; i < MANY; i++) {
+        int next = order[i];
+        if (next % APPLIED_EVERY == 0) {
+            x = INPUT(float, "x", .count = shapes[next].cols, .place = ON_HOST);
+            y = OUTPUT(float, "y", .count = shapes[next].rows, .place = ON_HOST);
+            apply(handles[next], kept + next * count, kept + (MANY - 1) * count, shapes[next]);
+        }
+        CALL("matrix_destroy", handles[next]);
+    }
+}
+
 static void run(Case c) {
     int count = c.rows * c.cols;
     work(4.0 * CALLS * count, 2.0 * CALLS * count);
@@ -101,6 +138,10 @@ static void run(Case c) {
     x = INPUT(float, "x", .count = c.cols, .place = ON_HOST);
     y = OUTPUT(float, "y", .count = c.rows, .place = ON_HOST);
     matrix = OUTPUT(uint64_t, "matrix", .count = 1, .place = ON_HOST);
+    if (c.variant == MANY_ALIVE) {
+        keep_many_alive(c);
+        return;
+    }
     if (c.variant == FAILURES) {
         fail_each(FAIL_ALLOCATION, "allocation", GPU_OUT_OF_MEMORY, c);
         fail_each(FAIL_COPY, "copy", GPU_FAILED, c);
@@ -112,10 +153,7 @@ static void run(Case c) {
         kept[i] = SCRATCH(float, "kept", .count = count);
         refill(values, count);
         if (!in_probe()) memcpy(kept[i], values, sizeof(float) * count);
-        int status = (int)CALL("matrix_create", values, c.rows, c.cols, matrix).integer;
-        require(status == GPU_OK, "Nothing failed, but matrix_create returned %d.", status);
-        require(*matrix != 0, "matrix_create returned GPU_OK, but left *matrix NULL.");
-        handles[i] = *matrix;
+        handles[i] = create(c);
     }
     // A matrix of another shape comes and goes, which must not disturb these.
     if (CALL("matrix_create", values, 1, 1, matrix).integer == GPU_OK)
@@ -146,7 +184,11 @@ const Exercise exercise = {
                   "int matrix_create(const float *values, int rows, int cols, Matrix **matrix)",
                   "void matrix_destroy(Matrix *m)"},
     .run = run,
-    .range = {.most = {.rows = 4096, .cols = 4096}},
+    .range = {.most = {.rows = 4096, .cols = 4096},
+              .cases = {{.rows = 9,
+                         .cols = 40,
+                         .variant = MANY_ALIVE,
+                         .note = "70 matrices up to this size, all alive at once"}}},
     .cases = {{.rows = 1, .cols = 1},
               {.rows = 9, .cols = 31},
               {.rows = 9, .cols = 31, .variant = FAILURES, .note = "each step fails in turn"},

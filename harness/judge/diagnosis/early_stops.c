@@ -120,6 +120,8 @@ static bool misses_under_a_block(const Survey *s) {
         return (d->cols - s->right_cols) * d->grid_x < s->right_cols &&
                (d->rows - s->right_rows) * d->grid_y < s->right_rows;
     }
+    // A count of blocks that rounds down would have failed the small cases.
+    if (d->small_cases_pass && d->block_x && s->total - s->first >= d->block_x) return false;
     return (s->total - s->first) * d->grid_x * d->grid_y < s->first;
 }
 

@@ -204,8 +204,12 @@ void pages_judge_range(uint64_t address, size_t size, bool is_store) {
     report_collision(address, size, is_store, report_access);
 }
 
+// A sample leaves the result's values in doubt, but not whether the host waited for them.
 void pages_judge_result(uint64_t address, size_t size) {
+    bool in_doubt = findings_are_doubted();
+    findings_doubt(false);
     report_collision(address, size, false, report_result);
+    findings_doubt(in_doubt);
 }
 
 static bool is_watched(uint64_t address) {
