@@ -23,7 +23,7 @@ NAMES = (
     "convolutionTexture dct8x8 dwtHaar1D dxtc eigenvalues fastWalshTransform FDTD3d "
     "fp16ScalarProduct histogram HSOpticalFlow matrixMul mergeSort quasirandomGenerator scalarProd "
     "scan shfl_scan SobolQRNG sortingNetworks stereoDisparity threadFenceReduction transpose "
-    "vectorAdd warpAggregatedAtomicsCG"
+    "reductionMultiBlockCG vectorAdd warpAggregatedAtomicsCG"
 )
 # One launch of these would take minutes.
 ARGUMENTS = {"FDTD3d": ["--dimx=96", "--dimy=96", "--dimz=96", "--timesteps=2"]}
@@ -48,7 +48,7 @@ def build(folder: Path, common: Path, library: Path) -> Path:
     sources = [path for path in sorted(folder.rglob("*")) if path.suffix in (".cu", ".cpp")]
     flags = ["-arch=compute_75", "-lineinfo", "-Xfatbin", "-compress=false", "-O1", "-w"]
     includes = [f"-I{path}" for path in (common, folder, folder / "inc")]
-    linking = "--wrap=cudaLaunchKernel,--wrap=__cudaLaunchKernel"
+    linking = "--wrap=cudaLaunchKernel,--wrap=__cudaLaunchKernel,--wrap=cudaLaunchCooperativeKernel"
     linked = ["-cudart", "none", "-Xlinker", linking, f"-L{library}", "-lwarpwise_sim"]
     sources.append(SOURCES / "first_launches.c")
     try:

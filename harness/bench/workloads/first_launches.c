@@ -24,17 +24,11 @@ static double *seconds_of(const void *kernel) {
     return &seconds[i];
 }
 
-static cudaError_t timed(const void *kernel, dim3 grid, dim3 block, void **args, size_t bytes,
-                         cudaStream_t stream);
+typedef cudaError_t Launcher(const void *kernel, dim3 grid, dim3 block, void **args, size_t bytes,
+                             cudaStream_t stream);
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the names are the linker's and nvcc's
-__typeof__(timed) __real_cudaLaunchKernel;
-__typeof__(timed) __wrap_cudaLaunchKernel __attribute__((alias("timed")));
-__typeof__(timed) __wrap___cudaLaunchKernel __attribute__((alias("timed")));
-// NOLINTEND(bugprone-reserved-identifier)
-
-static cudaError_t timed(const void *kernel, dim3 grid, dim3 block, void **args, size_t bytes,
-                         cudaStream_t stream) {
+static cudaError_t timed(Launcher *launch, const void *kernel, dim3 grid, dim3 block, void **args,
+                         size_t bytes, cudaStream_t stream) {
     static FILE *times;
     const char *path = getenv("TIMES"), *most_blocks = getenv("MOST_BLOCKS");
     if (!times && (!path || !(times = fopen(path, "w")))) abort();
@@ -42,10 +36,22 @@ static cudaError_t timed(const void *kernel, dim3 grid, dim3 block, void **args,
     unsigned most = most_blocks ? (unsigned)strtoul(most_blocks, NULL, 10) : 0;
     if (most && grid.x > most) grid.x = most;
     double cpu = now(CLOCK_PROCESS_CPUTIME_ID), wall = now(CLOCK_MONOTONIC);
-    cudaError_t outcome = __real_cudaLaunchKernel(kernel, grid, block, args, bytes, stream);
+    cudaError_t outcome = launch(kernel, grid, block, args, bytes, stream);
     cpu = now(CLOCK_PROCESS_CPUTIME_ID) - cpu;
     wall = now(CLOCK_MONOTONIC) - wall;
     *seconds_of(kernel) += cpu;
     if (outcome == cudaSuccess) fprintf(times, "%.9f %.9f\n", cpu, wall);
     return outcome;
 }
+
+// NOLINTBEGIN(bugprone-reserved-identifier): the names are the linker's and nvcc's
+#define WRAP(name, real)                                                                           \
+    Launcher __wrap_##name, __real_##real;                                                         \
+    cudaError_t __wrap_##name(const void *kernel, dim3 grid, dim3 block, void **args,              \
+                              size_t bytes, cudaStream_t stream) {                                 \
+        return timed(__real_##real, kernel, grid, block, args, bytes, stream);                     \
+    }
+WRAP(cudaLaunchKernel, cudaLaunchKernel)
+WRAP(__cudaLaunchKernel, cudaLaunchKernel)
+WRAP(cudaLaunchCooperativeKernel, cudaLaunchCooperativeKernel)
+// NOLINTEND(bugprone-reserved-identifier)
