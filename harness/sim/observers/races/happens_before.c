@@ -23,7 +23,13 @@ typedef struct Mailbox {
     struct Mailbox *next;
 } Mailbox;
 
-enum { MAILBOX_BITS = 16 };
+// All that `thread` did before `time` is in the set. That stays so, since sets never change.
+typedef struct Answer {
+    const Knowledge *set;
+    uint32_t thread, time;
+} Answer;
+
+enum { MAILBOX_BITS = 16, KEPT_ANSWERS = 1024 };
 
 static Arena *arena_of(const WarpOrder *warp) {
     return &warp->block->launch->arena;
@@ -143,21 +149,32 @@ bool order_has_fenced(const WarpOrder *warp, int lane) {
     return warp->lanes_differ && warp->lanes[lane].fences[BLOCK_FENCE].time;
 }
 
-static const Knowledge *known_at_fence(WarpOrder *warp, int lane, FenceScope scope) {
-    Fence *fence = &warp->lanes[lane].fences[scope];
-    if (fence->as_set) return fence->as_set;
-    uint32_t first = warp->first_thread;
-    const Knowledge *set =
-        knowledge_add(arena_of(warp), NULL, thread_key(first + (uint32_t)lane), fence->time);
-    set = knowledge_add(arena_of(warp), set, warp_key(first), fence->sync_time);
-    if (fence->barrier_time > warp->block->start_time)
-        set = knowledge_add(arena_of(warp), set, block_key(warp, first), fence->barrier_time);
-    FOR_EACH_LANE(other) {
-        uint32_t met = MIN(warp->lanes[lane].met[other], fence->time);
-        set = knowledge_add(arena_of(warp), set, thread_key(first + (uint32_t)other), met);
+// All that these lanes knew, each at its own fence.
+static const Knowledge *known_at_fences(WarpOrder *warp, Lanes lanes, FenceScope scope) {
+    Arena *arena = arena_of(warp);
+    uint32_t times[WARP_SIZE] = {0}, sync_time = 0, barrier_time = 0, first = warp->first_thread;
+    const Knowledge *set = NULL, *learnt = NULL;
+    const Fence *last = &(Fence){0};
+    FOR_ACTIVE_LANES(lane, lanes) {
+        const LaneOrder *order = &warp->lanes[lane];
+        const Fence *fence = &order->fences[scope];
+        FOR_EACH_LANE(other) times[other] = MAX(times[other], MIN(order->met[other], fence->time));
+        times[lane] = MAX(times[lane], fence->time);
+        sync_time = MAX(sync_time, fence->sync_time);
+        barrier_time = MAX(barrier_time, fence->barrier_time);
+        if (fence->knows != last->knows) learnt = knowledge_union(arena, learnt, fence->knows);
+        if (fence->block_knows != last->block_knows)
+            learnt = knowledge_union(arena, learnt, fence->block_knows);
+        last = fence;
     }
-    set = knowledge_union(arena_of(warp), set, fence->knows);
-    return fence->as_set = knowledge_union(arena_of(warp), set, fence->block_knows);
+    FOR_EACH_LANE(lane) {
+        if (times[lane])
+            set = knowledge_add(arena, set, thread_key(first + (uint32_t)lane), times[lane]);
+    }
+    set = knowledge_add(arena, set, warp_key(first), sync_time);
+    if (barrier_time > warp->block->start_time)
+        set = knowledge_add(arena, set, block_key(warp, first), barrier_time);
+    return knowledge_union(arena, set, learnt);
 }
 
 static bool fenced_together(const WarpOrder *warp) {
@@ -208,26 +225,36 @@ uint32_t order_signal_time(const WarpOrder *warp, int lane) {
     return fenced_at ? fenced_at - 1 : warp->block->launch->now;
 }
 
-static void release(WarpOrder *warp, int lane, bool for_whole_warp, Signal signal) {
-    const Fence *fences = warp->lanes[lane].fences;
-    for (FenceScope scope = BLOCK_FENCE; scope <= DEVICE_FENCE; scope++) {
+static Lanes lanes_that_reach(const WarpOrder *warp, Lanes lanes, Signal signal, FenceScope scope) {
+    Lanes reaching = 0;
+    FOR_ACTIVE_LANES(lane, lanes) {
+        if (!order_has_fenced(warp, lane)) continue;
+        const Fence *fences = warp->lanes[lane].fences;
         bool reaches = scope == DEVICE_FENCE
                            ? !signal.is_shared && fences[scope].time
                            : signal.is_shared || fences[scope].time > fences[DEVICE_FENCE].time;
-        if (!reaches) continue;
-        post(warp->block->launch, signal.address,
-             scope == DEVICE_FENCE ? 0 : warp->block->first_thread + 1,
-             for_whole_warp ? known_to_whole_warp(warp, scope) : known_at_fence(warp, lane, scope));
+        if (reaches) reaching |= lane_bit(lane);
     }
+    return reaching;
+}
+
+// A lane that spins on a lock releases the same again and again.
+static const Knowledge *known_to_lanes(WarpOrder *warp, Lanes lanes, FenceScope scope) {
+    if (lane_count(lanes) > 1) return known_at_fences(warp, lanes, scope);
+    Fence *fence = &warp->lanes[first_lane(lanes)].fences[scope];
+    if (!fence->as_set) fence->as_set = known_at_fences(warp, lanes, scope);
+    return fence->as_set;
 }
 
 void order_release(WarpOrder *warp, Lanes lanes, Signal signal) {
-    if (lanes == ALL_LANES && order_has_fenced(warp, 0) && fenced_together(warp)) {
-        release(warp, 0, true, signal);
-        return;
+    bool is_whole = lanes == ALL_LANES && order_has_fenced(warp, 0) && fenced_together(warp);
+    for (FenceScope scope = BLOCK_FENCE; scope <= DEVICE_FENCE; scope++) {
+        Lanes reaching = lanes_that_reach(warp, is_whole ? lane_bit(0) : lanes, signal, scope);
+        if (!reaching) continue;
+        post(warp->block->launch, signal.address,
+             scope == DEVICE_FENCE ? 0 : warp->block->first_thread + 1,
+             is_whole ? known_to_whole_warp(warp, scope) : known_to_lanes(warp, reaching, scope));
     }
-    FOR_ACTIVE_LANES(lane, lanes)
-        if (order_has_fenced(warp, lane)) release(warp, lane, false, signal);
 }
 
 static Mailbox *mailbox_for(const WarpOrder *warp, Signal signal, FenceScope scope) {
@@ -253,9 +280,18 @@ void order_acquire(WarpOrder *warp, Lanes lanes, Signal signal, bool sees_only_p
 }
 
 static bool knows_of(const WarpOrder *warp, const Knowledge *set, uint32_t thread, uint32_t time) {
-    return set && (knowledge_time(set, warp_key(thread)) > time ||
-                   knowledge_time(set, thread_key(thread)) > time ||
-                   knowledge_time(set, block_key(warp, thread)) > time);
+    if (!set) return false;
+    LaunchOrder *launch = warp->block->launch;
+    if (!launch->answers)
+        launch->answers = arena_zeroed(&launch->arena, KEPT_ANSWERS * sizeof(Answer));
+    Answer *answer = &launch->answers[((uintptr_t)set / sizeof *answer + thread) % KEPT_ANSWERS];
+    if (answer->set != set || answer->thread != thread) {
+        uint32_t of_thread = knowledge_time(set, thread_key(thread)),
+                 of_warp = knowledge_time(set, warp_key(thread)),
+                 of_block = knowledge_time(set, block_key(warp, thread));
+        *answer = (Answer){set, thread, MAX(of_thread, MAX(of_warp, of_block))};
+    }
+    return answer->time > time;
 }
 
 bool ordered_before_lane(const WarpOrder *warp, int lane, uint32_t thread, uint32_t time) {

@@ -29,6 +29,7 @@ typedef struct {
     uint32_t now;
     uint32_t threads_per_block; // in whole warps, as threads are numbered
     struct Mailbox **mailboxes; // NULL until something is released
+    struct Answer *answers;     // to recent questions of what a set knows; NULL until there is one
     Arena arena;
 } LaunchOrder;
 
