@@ -22,7 +22,11 @@ void counts_record(Counts *counts, Counter counter, uint64_t amount) {
 }
 
 void counts_add(Counts *total, const Counts *more) {
-    for (Counter c = 1; c < COUNTER_COUNT; c++) counts_record(total, c, more->of[c]);
+    // In three loops, which the compiler can do in vectors.
+    uint64_t *of = total->of;
+    for (size_t c = 1; c < MOST_BLOCKS; c++) of[c] += more->of[c];
+    for (size_t c = MOST_BLOCKS; c <= MOST_STACK_BYTES; c++) of[c] = MAX(of[c], more->of[c]);
+    for (size_t c = MOST_STACK_BYTES + 1; c < COUNTER_COUNT; c++) of[c] += more->of[c];
 }
 
 static Json *write_counts(const void *value) {

@@ -26,6 +26,9 @@ typedef struct {
     const Function *studied;
     uint8_t *effects;
     LIST(const Value *) steering;
+
+    const Routine *searched;
+    LIST(const Step *) closed; // the jumps back of its loops that have no way out
 } Loops;
 
 static void *begin(Worker *worker) {
@@ -38,6 +41,7 @@ static void release(void *state) {
     free(loops->registers);
     free(loops->effects);
     free(loops->steering.items);
+    free(loops->closed.items);
     free(loops);
 }
 
@@ -99,12 +103,22 @@ static bool has_way_out(const Routine *routine, const Step *branch) {
     return false;
 }
 
-static void check_ways_out(const Warp *warp, const Step *here) {
+static void find_closed_loops(Loops *loops, const Routine *routine) {
+    const Step *end = routine->steps + routine->function->code.count;
+    loops->searched = routine;
+    loops->closed.count = 0;
+    for (const Step *step = routine->steps; step < end; step++) {
+        if (step->in->flags & FLAG_LOOPS && !has_way_out(routine, step))
+            LIST_PUSH(loops->closed, step);
+    }
+}
+
+static void check_ways_out(Loops *loops, const Warp *warp, const Step *here) {
     const Routine *routine = warp->frame->routine;
-    for (const Step *step = here; step < routine->steps + routine->function->code.count; step++) {
-        if (step->in->flags & FLAG_LOOPS && routine->steps + step->in->targets[0] <= here &&
-            !has_way_out(routine, step))
-            stop_at_loop(FAULT_LOOP_HAS_NO_WAY_OUT, warp, step, warp->live);
+    if (loops->searched != routine) find_closed_loops(loops, routine);
+    LIST_EACH(branch, loops->closed) {
+        if (routine->steps + (*branch)->in->targets[0] <= here && here <= *branch)
+            stop_at_loop(FAULT_LOOP_HAS_NO_WAY_OUT, warp, *branch, warp->live);
     }
 }
 
@@ -117,7 +131,7 @@ static void on_tick(void *state, Warp *warp, const Step *step) {
     if (age < LONG_RUN) return;
     loops->steps_left = SHORT_LOOK;
     if (age >= loops->age_for_long_look) {
-        check_ways_out(warp, step);
+        check_ways_out(loops, warp, step);
         loops->age_for_long_look = LONG_LOOKS_APART * age;
         loops->look_until = now + age / LONG_LOOK_SHARE;
         loops->steps_left += warp->instructions / LONG_LOOK_SHARE;

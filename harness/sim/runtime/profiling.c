@@ -45,7 +45,7 @@ static uint64_t spent;
 static Series *series_of(const Launch *launch) {
     static Series all[MOST_SERIES];
     static size_t made;
-    for (Series *series = all; series < all + MOST_SERIES; series++) {
+    for (Series *series = all; series < all + MIN(made, MOST_SERIES); series++) {
         if (series->kernel == launch->kernel &&
             series->shared_bytes == launch->dynamic_shared_bytes &&
             series->in_graph == launch->in_graph &&

@@ -51,10 +51,12 @@ static void list_instruction(const Launch *launch, SourceLine at, const char *te
     if (line->ptx_launch != launch->number || line->ptx.length > LONGEST_LISTING) return;
     for (const char *word = text; *(word += strspn(word, " \t\r\n"));) {
         size_t length = strcspn(word, " \t\r\n");
-        text_add(&line->ptx, "%s%.*s", word == text ? "" : " ", (int)length, word);
+        if (word != text) text_append(&line->ptx, " ", 1);
+        text_append(&line->ptx, word, length);
         word += length;
     }
-    text_add(&line->ptx, line->ptx.length < LONGEST_LISTING - 1 ? ";\n" : ";\n...\n");
+    const char *ending = line->ptx.length < LONGEST_LISTING - 1 ? ";\n" : ";\n...\n";
+    text_append(&line->ptx, ending, strlen(ending));
 }
 
 static void tally_routine(const Worker *worker, const Routine *routine, const SiteCost *sites,
