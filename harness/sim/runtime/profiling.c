@@ -129,6 +129,11 @@ Duration profiling_estimate(const Launch *launch, const LaunchResult *result, Bl
         series->reach = reach;
     }
     trace_free(result->trace);
-    schema_copy(&analysis_schema, analysis, &series->analysis);
+    if (is_glance || series->repeats + 1 >= SETTLING_LAUNCHES) {
+        schema_copy(&analysis_schema, analysis, &series->analysis);
+    } else { // the next launch gets a new one anyway
+        *analysis = series->analysis;
+        series->analysis = (Analysis){0};
+    }
     return series->duration;
 }
