@@ -188,15 +188,23 @@ static void make_change(const Workload *workload, size_t which, StepLoad *load) 
                                     site ? &traffic->sites[site->number] : NULL});
 }
 
+static bool is_same_load(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(StepLoad)) == 0;
+}
+
+// Most changes touch few steps. So `copies` starts as the workload's steps, and is left so.
 static void try_change(const Workload *workload, size_t which, const Prediction *now,
                        StepLoad *copies, Analysis *analysis) {
     const Traffic *traffic = &workload->traffic;
     LIST(LineShare) lines = {0};
+    LIST(size_t) touched = {0};
     double all = 0;
     for (size_t i = 0; i < traffic->launch->kernel->code->step_count; i++) {
-        StepLoad *load = memcpy(&copies[i], &workload->steps[i], sizeof *load);
+        StepLoad *load = &copies[i];
         if (!load->runs) continue;
         make_change(workload, which, load);
+        if (is_same_load(load, &workload->steps[i])) continue;
+        LIST_PUSH(touched, i);
         double less = 0;
         for (int r = 0; r < RESOURCE_COUNT; r++) less += workload->steps[i].ns[r] - load->ns[r];
         if (!(less > 0)) continue;
@@ -206,10 +214,12 @@ static void try_change(const Workload *workload, size_t which, const Prediction 
         lines.items[k ? k - 1 : lines.count - 1].ns += less;
         all += less;
     }
-    if (!lines.count) return;
     Workload changed = *workload;
     changed.steps = copies;
-    double saves = now->ns - predict(&changed).ns;
+    double saves = lines.count ? now->ns - predict(&changed).ns : 0;
+    LIST_EACH(i, touched) memcpy(&copies[*i], &workload->steps[*i], sizeof *copies);
+    free(touched.items);
+    if (!lines.count) return;
     qsort(lines.items, lines.count, sizeof *lines.items, by_share);
     for (size_t k = 0; k < (changes[which].by_line ? MIN(lines.count, MOST_LINES) : 1); k++)
         offer(analysis, changes[which].kind, changes[which].text, lines.items[k].at,
@@ -285,8 +295,8 @@ static int by_saving(const void *a, const void *b) {
 }
 
 static void try_changes(const Workload *workload, const Prediction *now, Analysis *analysis) {
-    StepLoad *copies =
-        alloc_zeroed(workload->traffic.launch->kernel->code->step_count + 1, sizeof *copies);
+    size_t size = (workload->traffic.launch->kernel->code->step_count + 1) * sizeof(StepLoad);
+    StepLoad *copies = memcpy(alloc_resize(NULL, size, 1), workload->steps, size);
     for (size_t i = 0; i < COUNT_OF(changes); i++) try_change(workload, i, now, copies, analysis);
     free(copies);
     if (analysis->remedies.count)
