@@ -69,10 +69,20 @@ void expect_total(const char *name, double found, double about) {
     session->now.tally.total_expected = about;
 }
 
+static const char *likely_cause(const Session *session, double found) {
+    LIST_EACH(call, session->now.calls) {
+        if (found == 0 && call->result.profile.totals.of[TEXTURE_FETCHES])
+            return "Smaller cases are right. A fetch beyond the end of a texture can give 0: does "
+                   "the texture cover all of the data at this size? If so, does an index overflow?";
+    }
+    return wrong_only_when_large;
+}
+
 static Finding wrong_value(Session *session, const Buffer *buffer, size_t index,
                            const void *found) {
+    const char *cause = likely_cause(session, element_at(buffer->type, found, 0));
     Finding finding =
-        finding_make(FINDING_WRONG_OUTPUT, wrong_only_when_large, "%s%s should be %s, but is %s",
+        finding_make(FINDING_WRONG_OUTPUT, cause, "%s%s should be %s, but is %s",
                      buffer->name, element_subscript(buffer, index).chars,
                      element_text(buffer->type, buffer->expected, index).chars,
                      element_text(buffer->type, found, 0).chars);

@@ -100,8 +100,8 @@ static bool only_first_block(const Survey *s, Text *why) {
     if (blocks > 1 && too_narrow) return false;
     if (blocks > 1) {
         text_add(why,
-                 "Only the first block's share was written, though %s blocks ran. They all worked "
-                 "on the same elements: does the index include blockIdx?",
+                 "Only the first block's share was written, though %s blocks ran. Does the index "
+                 "include blockIdx? Or is more left to one block than it has threads for?",
                  number(blocks).chars);
         return true;
     }

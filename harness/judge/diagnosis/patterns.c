@@ -187,7 +187,7 @@ static bool columns_wrong(const Survey *s, Text *why) {
     size_t columns[MOST_FIELDS], count = 0;
     for (size_t col = 0; col < d->cols; col++) {
         size_t wrong = wrong_in_column(d, col);
-        if (wrong > 0 && 2 * wrong <= d->rows) return false;
+        if (wrong > 0 && (wrong <= 2 || 8 * wrong <= d->rows)) return false; // as at its ends
         if (wrong > 0) columns[count++] = col;
     }
     if (count == d->cols) return false;
@@ -200,12 +200,30 @@ static bool columns_wrong(const Survey *s, Text *why) {
     return true;
 }
 
+// A mistake at the boundary shows along much of one side, or only in the corners.
+static bool follows_a_side(const Survey *s, size_t depth) {
+    const Difference *d = s->d;
+    size_t top = 0, bottom = 0, left = 0, right = 0, in_corners = 0;
+    for (size_t i = s->first; i < s->total; i++) {
+        if (difference_cell(d, i) == CELL_RIGHT) continue;
+        size_t row = i / d->cols, col = i % d->cols;
+        top += row < depth;
+        bottom += row + depth >= d->rows;
+        left += col < depth;
+        right += col + depth >= d->cols;
+        in_corners += MIN(row, d->rows - 1 - row) < depth && MIN(col, d->cols - 1 - col) < depth;
+    }
+    return in_corners == s->wrong || 2 * MAX(top, bottom) >= d->cols ||
+           2 * MAX(left, right) >= d->rows;
+}
+
 static bool edges_wrong(const Survey *s, Text *why) {
     const Difference *d = s->d;
     bool is_flat = d->rows == 1 || d->cols == 1;
     size_t side = is_flat ? s->total : MIN(d->rows, d->cols);
     size_t depth = s->deepest + 1;
     if (side < (is_flat ? 4 : 3) || depth > MAX(1, side / 4)) return false;
+    if (!is_flat && !follows_a_side(s, depth)) return false;
     if (depth == 1) text_add(why, "The inside is right: only elements on an edge are wrong. ");
     if (depth > 1) {
         text_add(why, "The inside is right: only elements within %s of an edge are wrong. ",

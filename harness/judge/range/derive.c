@@ -14,7 +14,8 @@
 #include "base/random.h"
 
 enum { LONGEST_THIN_CASE = 8192, EXTREME_VOLUME = 4096, LONGEST_REFERENCE_MS = 400 };
-enum { NO_SIZE = -1 };
+enum { NO_SIZE = -1, ROWS = 1, COLS, INNER }; // as case_size() numbers them
+enum { WHOLE_TILE = 128, WHOLE_DEPTH = 64 };
 
 static int top(int size) {
     return case_size(exercise.range.most, size);
@@ -34,10 +35,15 @@ bool has_range(void) {
     return false;
 }
 
-bool has_one_size(void) {
+static int varying_sizes(void) {
     int varying = 0;
-    for (int size = 0; size < CASE_SIZES; size++) varying += top(size) > bottom(size);
-    return varying == 1;
+    for (int size = 0; size < CASE_SIZES; size++) varying |= (top(size) > bottom(size)) << size;
+    return varying;
+}
+
+bool has_one_size(void) {
+    int varying = varying_sizes();
+    return varying && !(varying & (varying - 1));
 }
 
 static Case usual_shape(void) {
@@ -178,7 +184,24 @@ static Case shape_with_value(int nth) {
     return (Case){0};
 }
 
+// An answer may keep a path without guards for round sizes, and choose it by too weak a test. So
+// one size is a multiple of 8, say, but not of 16, and the others are round.
+static Case nearly_round_shape(int nth) {
+    static const int nearly_round[NEARLY_ROUND_VALUES] = {24, 12, 48, 96, 192, 6, 3};
+    int odd_one = nth % CASE_SIZES, value = nearly_round[nth / CASE_SIZES];
+    Case usual = usual_shape(), shape = smallest_shape();
+    if (has_one_size() || top(odd_one) <= bottom(odd_one) || value > 2 * case_size(usual, odd_one))
+        return (Case){0};
+    for (int size = 0; size < CASE_SIZES; size++) {
+        if (!top(size)) continue;
+        double whole = exp2(floor(log2(MIN(MAX(case_size(usual, size), 1), WHOLE_TILE))));
+        shape = raised(shape, size, size == odd_one ? value : whole);
+    }
+    return shape;
+}
+
 Case sweep_shape(int step) {
+    if (step >= FIRST_NEARLY_ROUND) return nearly_round_shape(step - FIRST_NEARLY_ROUND);
     return step < DRAWN_STEPS ? drawn_shape(step) : shape_with_value(step - DRAWN_STEPS);
 }
 
@@ -249,6 +272,24 @@ static void add_probes(NumberedCases *cases) {
     }
 }
 
+// The tops of a range tend to be round and equal, and its least sizes are never round.
+static void add_uneven_probe(NumberedCases *cases) {
+    Case shape = smallest_shape(), most = exercise.range.most;
+    if (exercise.range.products[0].sizes) return;
+    if (has_one_size()) {
+        shape = shape_of_volume(INFINITY);
+        if (case_volume(shape) >= FIRST_INEXACT_FLOAT - 2) return; // which has odd cases enough
+    } else if (varying_sizes() == (BY_ROWS | BY_COLS)) {
+        shape = raised(raised(shape, ROWS, most.rows - 1), COLS, most.cols / 3 | 1);
+    } else if (varying_sizes() == (BY_ROWS | BY_COLS | BY_INNER)) {
+        // Round, with blocks that are short enough to finish.
+        shape = raised(raised(raised(shape, ROWS, INFINITY), COLS, INFINITY), INNER, WHOLE_DEPTH);
+    } else {
+        return;
+    }
+    add(cases, (NumberedCase){.shape = shape, CASE_PROBE});
+}
+
 // Well beyond what a float can count. Where the reference would take too long there, it is only of
 // use with FOR_EACH_PROBED().
 static void add_compared_probe(NumberedCases *cases) {
@@ -281,6 +322,7 @@ NumberedCases derived_cases(void) {
     add(&cases, (NumberedCase){.kind = CASE_SWEEP, ORDER_SHUFFLED});
     add_thin_cases(&cases);
     add_probes(&cases);
+    add_uneven_probe(&cases);
     // Its shape is chosen once the probes have shown what the answer costs.
     add(&cases, (NumberedCase){.kind = CASE_LARGE, ORDER_SHUFFLED});
     for (int i = 0; i < own_large_case_count(); i++)

@@ -14,7 +14,9 @@ const char *range_mistake(void); // or NULL
 // The cheapest first, numbered on from the technique case.
 NumberedCases derived_cases(void);
 
-enum { DRAWN_STEPS = 32, FEW_VALUES = 64, SWEEP_STEPS = DRAWN_STEPS + FEW_VALUES };
+enum { DRAWN_STEPS = 32, FEW_VALUES = 64, NEARLY_ROUND_VALUES = 7 };
+enum { FIRST_NEARLY_ROUND = DRAWN_STEPS + FEW_VALUES };
+enum { SWEEP_STEPS = FIRST_NEARLY_ROUND + NEARLY_ROUND_VALUES * CASE_SIZES };
 Case sweep_shape(int step); // its sizes are all 0 if there is none for this step
 
 typedef LIST(Case) Shapes;

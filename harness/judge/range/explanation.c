@@ -1,5 +1,7 @@
 // A derived case has its blocks in another order, and follows larger cases in the same process.
 // If it fails, running it again without each of those tells which was the cause.
+#include <string.h>
+
 #include "judge/cases.h"
 #include "judge/diagnosis/root_causes.h"
 #include "judge/range/progress.h"
@@ -20,6 +22,13 @@ static Finding order_finding(const Finding *effect) {
 
 // The simulator's usual causes, such as a missing sizeof, would have shown in a small case.
 static void blame_size(Finding *finding) {
+    if (finding->kind == FINDING_BAD_LAUNCH &&
+        strstr(text_string(&finding->message), "has no blocks")) {
+        text_free(&finding->cause);
+        text_add(&finding->cause,
+                 "The small cases had blocks. Work out their number for this case: does it "
+                 "overflow, or does a division round down to 0? In a short, 65,536 becomes 0.");
+    }
     bool names_allocation = false;
     LIST_EACH(location, finding->locations)
         names_allocation |= same_string(location->label, "allocated here");

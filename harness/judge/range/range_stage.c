@@ -14,7 +14,7 @@
 
 // What each kind of exact case may cost, by seconds_in_full().
 static const double large_case_seconds = 0.4, named_case_seconds = 1.15, sweep_seconds = 0.15;
-static const double thin_case_seconds = 0.4;
+static const double thin_case_seconds = 0.4, nearly_round_seconds = 0.07;
 enum { HALVINGS = 3, MOST_SMALLER_TRIES = 3 };
 
 static bool start_runner(Session *session, NumberedCase numbered, StageReport *report) {
@@ -89,12 +89,16 @@ static CaseOutcome run_sweep(Session *session, NumberedCase numbered, Progress *
     Shapes tried = {0};
     for (numbered.step = 0; numbered.step < SWEEP_STEPS; numbered.step++) {
         if (seconds > sweep_seconds && numbered.step < DRAWN_STEPS) continue;
+        if (numbered.step == FIRST_NEARLY_ROUND) seconds = 0;
+        bool is_nearly_round = numbered.step >= FIRST_NEARLY_ROUND;
+        if (is_nearly_round && seconds > nearly_round_seconds) break;
         numbered.shape = sweep_shape(numbered.step);
         if (same_sizes(numbered.shape, (Case){0}) || has_shape(&tried, numbered.shape)) continue;
         LIST_PUSH(tried, numbered.shape);
         CaseOutcome outcome = case_run(session, numbered, 0);
         if (outcome != CASE_PASSED) return outcome;
         seconds += seconds_in_full(session);
+        if (is_nearly_round) continue; // which may have kernels of its own
         shares_learn(&progress->shares, session);
         handovers_learn(&progress->handovers, session);
     }

@@ -75,6 +75,15 @@ TEST(gaps_and_edges) {
     CU_ASSERT(is(&d, "edges-wrong", "within 2 of an edge"));
 }
 
+TEST(a_few_elements_that_happen_to_lie_on_an_edge_are_no_pattern) {
+    Difference d = fresh(ROWS, 1);
+    found[ROWS / 2 * COLS] = 5;
+    CU_ASSERT(is(&d, "none", ""));
+    d = fresh(TOTAL / 4, 1);
+    for (size_t row = 0; row < d.rows; row += 3) found[row * 4] = 5;
+    CU_ASSERT(is(&d, "columns-wrong", "column 0 is"));
+}
+
 TEST(the_fields_of_a_struct_are_not_edges) {
     enum { FIELDS = 4 };
     static const char *const named[] = {"column 0 is", "columns 0 and 1 are",
