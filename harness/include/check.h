@@ -91,6 +91,9 @@ typedef struct {
     /// Large cases of the check's own, such as a very deep graph. They are compared in full, last
     /// of all. One that takes the simulator too long is left out, and fails nothing.
     Case cases[MAX_CASES];
+    /// A probe of the check's own, for buffers that are too large to fill, such as a few rows with
+    /// a huge pitch.
+    Case probe;
 } Range;
 
 /// What the speedup is measured against.

@@ -40,7 +40,8 @@ const Exercise exercise = {
     .functions = {"void crossfade(const float *a, const float *b, float *out, float mix, int rows, "
                   "int cols, size_t pitch)"},
     .run = run,
-    .range = {.most = {.rows = MAX_SIDE, .cols = MAX_SIDE}},
+    .range = {.most = {.rows = MAX_SIDE, .cols = MAX_SIDE},
+              .probe = {.rows = 35, .cols = 3, .variant = 1 << 18, .note = "rows 128 MiB apart"}},
     .cases = {{.rows = 1, .cols = 1},
               {.rows = 3, .cols = 5},
               {.rows = 9, .cols = 33},

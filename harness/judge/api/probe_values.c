@@ -81,11 +81,10 @@ static const char *likely_cause(const Session *session, double found) {
 static Finding wrong_value(Session *session, const Buffer *buffer, size_t index,
                            const void *found) {
     const char *cause = likely_cause(session, element_at(buffer->type, found, 0));
-    Finding finding =
-        finding_make(FINDING_WRONG_OUTPUT, cause, "%s%s should be %s, but is %s",
-                     buffer->name, element_subscript(buffer, index).chars,
-                     element_text(buffer->type, buffer->expected, index).chars,
-                     element_text(buffer->type, found, 0).chars);
+    Finding finding = finding_make(FINDING_WRONG_OUTPUT, cause, "%s%s should be %s, but is %s",
+                                   buffer->name, element_subscript(buffer, index).chars,
+                                   element_text(buffer->type, buffer->expected, index).chars,
+                                   element_text(buffer->type, found, 0).chars);
     remote_name_writer(session, buffer->address + index * element_size(buffer->type), &finding);
     return finding;
 }

@@ -5,6 +5,7 @@
 //   64 by 30, 5 by 96, ...  the sweep: sizes at and beside round numbers, now larger, now smaller
 //   8,192 by 1, 1 by 8,192  thin, and exact
 //   8,192 by 8,192          a probe, in which only a sample of the blocks runs
+//   8,191 by 2,731          a probe that is neither round nor square
 //   4,353 by 4,099          a probe in which the values that the sample stores are compared
 //   about 2,049 by 2,051    exact, and as large as the answer's cost allows
 #include "judge/range/derive.h"
@@ -323,6 +324,8 @@ NumberedCases derived_cases(void) {
     add_thin_cases(&cases);
     add_probes(&cases);
     add_uneven_probe(&cases);
+    if (!same_sizes(exercise.range.probe, (Case){0}))
+        add(&cases, (NumberedCase){.shape = exercise.range.probe, CASE_PROBE});
     // Its shape is chosen once the probes have shown what the answer costs.
     add(&cases, (NumberedCase){.kind = CASE_LARGE, ORDER_SHUFFLED});
     for (int i = 0; i < own_large_case_count(); i++)
@@ -344,5 +347,6 @@ const char *range_mistake(void) {
         return "the timed case lies beyond the .range";
     for (int i = 0; i < own_large_case_count(); i++)
         if (!is_allowed(range->cases[i])) return "one of the .range's .cases lies beyond it";
+    if (!is_allowed(range->probe)) return ".probe lies beyond the .range";
     return is_allowed(range->exact) ? NULL : ".exact lies beyond the .range";
 }

@@ -14,7 +14,7 @@ enum { MOST_HALVINGS_FOR_A_TOTAL = 10, FEWEST_FROM_ALL_OVER = 14 };
 static const Sampling wide_sample = {3000000, 6000000};
 
 static const char gives_up[] = "Smaller cases are right. Does the function give up at this size, "
-                               "or does a number in one of its tests overflow?";
+                               "or does an offset or a number in a test overflow?";
 
 static bool passes_sampled(Session *session, NumberedCase numbered, Sampling sampling) {
     numbered.compares_values = false;

@@ -10,6 +10,8 @@
 enum { PROBE_SECONDS = 2, CASE_SIDES = 6, FEWEST_IN_A_LOOP = 4, MOST_STEPS = 8 };
 // Each block of a sample touches pages of its own, and the runner has only so much memory.
 static const Sampling for_a_check = {300000, 12000000}, for_a_profile = {800000, 200000000};
+// In an image, a small block touches a page in each of its rows.
+static const Sampling for_an_image = {75000, 12000000};
 
 // For a check that states no `cpu_ms`: about what one thread of a server does.
 static const double cpu_bytes_per_ms = 1e7, cpu_flops_per_ms = 3e6;
@@ -22,7 +24,9 @@ static CaseOutcome probe(Session *session, NumberedCase timed, StageReport *repo
     bool in_full = session->request->profile_only;
     int steps = timed.shape.steps;
     if (!in_full) timed.shape.steps = MIN(steps, MAX(MOST_STEPS, exercise.technique_case.steps));
-    CaseOutcome outcome = case_probe(session, timed, in_full ? for_a_profile : for_a_check);
+    bool is_image = timed.shape.rows > 1 && timed.shape.cols > 1 && !timed.shape.inner;
+    Sampling sampling = in_full ? for_a_profile : is_image ? for_an_image : for_a_check;
+    CaseOutcome outcome = case_probe(session, timed, sampling);
     if (outcome != CASE_PASSED) return outcome;
     report->costs = costs_of_case(session);
     report->speed.summary = case_name(timed).shape;

@@ -85,6 +85,9 @@ class WholeContract(unittest.TestCase):
         finding = self.failure(check="wants more of its own case", quick=False)
         self.assertEqual(finding["case"]["shape"], "n = 777, its own")
 
+    def test_a_check_can_name_a_probe_of_its_own(self):
+        self.assertEqual(self.failure("give up once")["case"]["shape"], "n = 7,777,777")
+
     def test_dependence_on_the_order_of_blocks_is_called_that(self):
         self.assertEqual(kinds(self.check("by ticket")), ["order-dependent", "wrong-output"])
 

@@ -83,6 +83,7 @@ extern "C" void increment(const int *x, int *y, int n) {
     if (does("keep the first size")) n = first_n;
     if (does("pairs") && n % 4 == 2 && n > 2) n--;
     if (does("give up") && n > 40000000) return;
+    if (does("give up once") && n == 7777777) return;
     if (does("first block does more")) {
         with_head<<<min((n + 255) / 256, 65535), 256>>>(x, y, n);
         return;

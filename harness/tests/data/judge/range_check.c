@@ -35,7 +35,9 @@ const Exercise exercise = {
     .functions = {"void increment(const int *x, int *y, int n)"},
     .run = run,
 #ifndef WITHOUT_RANGE
-    .range = {.most = {.n = 1 << 26}, .cases = {{.n = 777, .variant = 1, .note = "its own"}}},
+    .range = {.most = {.n = 1 << 26},
+              .probe = {.n = 7777777},
+              .cases = {{.n = 777, .variant = 1, .note = "its own"}}},
 #endif
     .cases = {{.n = 1}, {.n = 300}},
     .budgets = budgets,
