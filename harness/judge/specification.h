@@ -32,7 +32,7 @@ typedef struct {
     Values values;
     int step;             // of the sweep
     bool compares_values; // in a probe: see api/probe_values.h
-    bool is_only_to_compare;
+    bool is_only_to_compare, is_uneven;
     bool by_element;      // the values are those of FOR_EACH_PROBED(), not of REFERENCE()
     bool has_free_copies; // in a probe: so the largest host buffers cost no more than others
     int multiprocessors;  // of the simulated device, if not 0

@@ -16,7 +16,7 @@
 
 enum { LONGEST_THIN_CASE = 8192, EXTREME_VOLUME = 4096, LONGEST_REFERENCE_MS = 400 };
 enum { NO_SIZE = -1, ROWS = 1, COLS, INNER }; // as case_size() numbers them
-enum { WHOLE_TILE = 128, WHOLE_DEPTH = 64 };
+enum { WHOLE_TILE = 128, WHOLE_DEPTH = 32 };
 
 static int top(int size) {
     return case_size(exercise.range.most, size);
@@ -195,7 +195,8 @@ static Case nearly_round_shape(int nth) {
         return (Case){0};
     for (int size = 0; size < CASE_SIZES; size++) {
         if (!top(size)) continue;
-        double whole = exp2(floor(log2(MIN(MAX(case_size(usual, size), 1), WHOLE_TILE))));
+        int most = size == INNER ? WHOLE_DEPTH : WHOLE_TILE;
+        double whole = exp2(floor(log2(MIN(MAX(case_size(usual, size), 1), most))));
         shape = raised(shape, size, size == odd_one ? value : whole);
     }
     return shape;
@@ -288,7 +289,7 @@ static void add_uneven_probe(NumberedCases *cases) {
     } else {
         return;
     }
-    add(cases, (NumberedCase){.shape = shape, CASE_PROBE});
+    add(cases, (NumberedCase){.shape = shape, CASE_PROBE, .is_uneven = true});
 }
 
 // Well beyond what a float can count. Where the reference would take too long there, it is only of

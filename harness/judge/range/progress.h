@@ -11,7 +11,7 @@ typedef struct {
     unsigned measures; // for falls_short
     KernelShares shares;
     Handovers handovers;
-    bool has_value_ranges, stores_are_final, asks_about_device;
+    bool has_value_ranges, stores_are_final, asks_about_device, has_host_buffers;
     bool compares_by_element;   // every probe can, with FOR_EACH_PROBED()
     bool copies_inputs;         // on the device, which a probe that compares values cannot skip
     bool is_one_pass;           // over a flat array, with little arithmetic, or towards a total

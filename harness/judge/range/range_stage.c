@@ -14,7 +14,7 @@
 
 // What each kind of exact case may cost, by seconds_in_full().
 static const double large_case_seconds = 0.4, named_case_seconds = 1.15, sweep_seconds = 0.15;
-static const double thin_case_seconds = 0.4, nearly_round_seconds = 0.07;
+static const double thin_case_seconds = 0.4, nearly_round_seconds = 0.035;
 enum { HALVINGS = 3, MOST_SMALLER_TRIES = 3 };
 
 static bool start_runner(Session *session, NumberedCase numbered, StageReport *report) {
@@ -34,6 +34,7 @@ static bool start_runner(Session *session, NumberedCase numbered, StageReport *r
 static bool is_needed(const JudgeRequest *request, NumberedCase numbered,
                       const Progress *progress) {
     if (request->only_case == numbered.number) return true;
+    if (numbered.is_uneven && progress->has_host_buffers) return false; // too dear to copy
     if (numbered.is_only_to_compare)
         return !request->only_case && progress->stores_are_final &&
                (numbered.compares_values || progress->compares_by_element);
@@ -71,6 +72,7 @@ static void note_habits(const Session *session, Progress *progress) {
     progress->measures = measures_met(session);
     progress->blocks_per_volume = blocks_per_volume(session);
     if (tally->flops > 0) progress->seconds_per_flop = seconds_in_full(session) / tally->flops;
+    progress->has_host_buffers = tally->host_bytes > 0;
     progress->has_value_ranges = tally->has_value_ranges;
     progress->stores_are_final = stores_are_final(session) && tally->host_bytes == 0 &&
                                  tally->compared_bytes > sizeof(double);
