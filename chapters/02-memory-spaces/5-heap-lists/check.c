@@ -19,8 +19,8 @@ static void require_granted(const int *capacities, const uint64_t *lists, int n)
                     mebibytes);
         else if (mebibytes > 8)
             require(lists[i] != 0,
-                    "lists[%d] is NULL. These lists need %.0f MiB in all, and the heap has only 8 "
-                    "MiB unless you raise its limit to 64",
+                    "lists[%d] is NULL. These lists need %.0f MiB in all. Is the heap's limit "
+                    "raised from 8 MiB to 64, and does malloc alone decide what is too large?",
                     i, mebibytes);
         else
             require(lists[i] != 0, "lists[%d] is NULL, though its %d ints fit in the heap", i,
@@ -67,7 +67,10 @@ const Exercise exercise = {
          {.n = 257, .inner = 64, .variant = ONE_TOO_LARGE, .note = "one list cannot fit"},
          {.n = 3, .inner = 1 << 19, .note = "long lists"},
          {.n = 1025, .inner = 4096, .note = "12 MiB in all"},
-         {.n = 6, .inner = 8, .variant = FILLS_HEAP, .note = "48 MiB in all, on the simulator"},
-         {.n = 1, .inner = 8, .variant = FILLS_HEAP, .note = "48 MiB in one, on the simulator"},
+         {.n = 6,
+          .inner = 8,
+          .variant = FILLS_HEAP,
+          .note = "grown to 48 MiB in all on the simulator"},
+         {.n = 1, .inner = 8, .variant = FILLS_HEAP, .note = "grown to 48 MiB on the simulator"},
          {.n = 2049, .inner = 8}},
 };

@@ -62,7 +62,8 @@ static const char *cause_of_unwritten(const Site *site, const Region *region) {
                    ? "Shared memory does not start at zero. Clear it, and call __syncthreads() "
                      "before the first update."
                    : "Shared memory starts as garbage. Every slot that is read must be written "
-                     "first, also by threads that have no element: let them store 0.";
+                     "first, also by threads that have no element of their own. In a sum, let them "
+                     "store 0.";
     if (!region->allocation)
         return "A local array starts as garbage. Give it a value where it is declared: = {0}.";
     if (region->allocation->kind == MEMORY_MANAGED)

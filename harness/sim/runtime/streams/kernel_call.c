@@ -49,8 +49,8 @@ static cudaError_t check_block(const Kernel *kernel, dim3 block) {
                              "its block of %u x %u x %u has no threads", block.x, block.y, block.z);
     if ((double)block.x * block.y * block.z > MAX_BLOCK_THREADS)
         return REFUSE_LAUNCH(BAD_CONFIGURATION,
-                             "The order is <<<blocks, threads per block>>>. For more threads, "
-                             "launch more blocks. The kernel did not run.",
+                             "For more threads, launch more blocks. They come first, as in "
+                             "<<<blocks, threads per block>>>. The kernel did not run.",
                              "a block of %s threads is over the limit of 1,024",
                              SIZE(volume(block)));
     if (block.z > MAX_BLOCK_Z)
