@@ -29,7 +29,7 @@ from support import ROOT
 TESTS = Path(__file__).resolve().parent
 TIMES = ROOT / "build/test-times.json"
 JOB_TIMEOUT = 3600  # seconds: only there so that a hang ends
-QUICK_CHAPTERS = ("01-", "05-")  # the others are verified by `make test-slow`
+QUICK_CHAPTERS = ("01-",)  # the others are verified by `make test-slow`
 UNIT_BINARIES = ("unit", "unit-sanitized")
 
 
