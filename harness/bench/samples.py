@@ -11,6 +11,7 @@ import collections
 import dataclasses
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -25,9 +26,14 @@ NAMES = (
     "scan shfl_scan SobolQRNG sortingNetworks stereoDisparity threadFenceReduction transpose "
     "reductionMultiBlockCG vectorAdd warpAggregatedAtomicsCG"
 )
+FOR_SM_80 = (
+    "bf16TensorCoreGemm cudaTensorCoreGemm dmmaTensorCoreGemm immaTensorCoreGemm "
+    "tf32TensorCoreGemm globalToShmemAsyncCopy"
+)
 # One launch of these would take minutes.
 ARGUMENTS = {"FDTD3d": ["--dimx=96", "--dimy=96", "--dimz=96", "--timesteps=2"]}
 MOST_BLOCKS = {"binomialOptions": 32, "dxtc": 256, "stereoDisparity": 2}
+TILES_ON_A_SIDE = 64  # of the products on tensor cores, whose size is fixed in their source
 
 
 @dataclasses.dataclass
@@ -39,14 +45,26 @@ class Work:
         return self.instructions / self.seconds / 1e6 if self.seconds else 0
 
 
+def with_fewer_tiles(source: Path) -> Path:
+    text, count = re.subn(
+        rb"(#define [MNK]_TILES) \d+", rb"\1 %d" % TILES_ON_A_SIDE, source.read_bytes()
+    )
+    if not count:
+        return source
+    (BUILT / source.name).write_bytes(text)
+    return BUILT / source.name
+
+
 def build(folder: Path, common: Path, library: Path) -> Path:
     program = BUILT / folder.name
     if program.exists():
         return program
     BUILT.mkdir(parents=True, exist_ok=True)
     nvcc = output_of(ROOT / "harness/setup/find-nvcc")
-    sources = [path for path in sorted(folder.rglob("*")) if path.suffix in (".cu", ".cpp")]
-    flags = ["-arch=compute_75", "-lineinfo", "-Xfatbin", "-compress=false", "-O1", "-w"]
+    paths = sorted(folder.rglob("*"))
+    sources = [with_fewer_tiles(path) for path in paths if path.suffix in (".cu", ".cpp")]
+    capability = 80 if folder.name in FOR_SM_80.split() else 75
+    flags = [f"-arch=compute_{capability}", "-lineinfo", "-Xfatbin", "-compress=false", "-O1", "-w"]
     includes = [f"-I{path}" for path in (common, folder, folder / "inc")]
     linking = "--wrap=cudaLaunchKernel,--wrap=__cudaLaunchKernel,--wrap=cudaLaunchCooperativeKernel"
     linked = ["-cudart", "none", "-Xlinker", linking, f"-L{library}", "-lwarpwise_sim"]
@@ -97,7 +115,7 @@ def main() -> None:
         runs.append((library_of(Path(against).resolve()), CORES))
     print("M warp instructions a second: by CPU time on one core, then on the wall")
     print(f"sample                        1 core {CORES:2} cores    other")
-    for name in sys.argv[1:] or NAMES.split():
+    for name in sys.argv[1:] or NAMES.split() + FOR_SM_80.split():
         folder = next(copy.glob(f"Samples/*/{name}"), None)
         if not folder:
             sys.exit(f"SAMPLES={copy} has no Samples/*/{name}.")
