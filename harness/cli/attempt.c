@@ -166,6 +166,7 @@ static void ask_for_one_case(JudgeRequest *request, const Attempt *attempt) {
 
 static JudgeRequest request_for(const Attempt *attempt, int64_t seed) {
     const char *skeleton = keep(source_read(attempt->exercise->skeleton));
+    bool shows_launches = attempt->images || attempt->profile_only || variable("JSON");
     JudgeRequest request = {.id = attempt->exercise->id,
                             .name = attempt->exercise->name,
                             .file = attempt->file,
@@ -175,6 +176,7 @@ static JudgeRequest request_for(const Attempt *attempt, int64_t seed) {
                             .images = attempt->images,
                             .profile_only = attempt->profile_only,
                             .quick = attempt->quick,
+                            .omits_launches = !shows_launches,
                             .serial = !attempt->alone || worker_count() == 1};
     if (!attempt->simulator.path || (attempt->gpu.findings.count && !attempt->gpu.path)) {
         const Program *failed = attempt->simulator.path ? &attempt->gpu : &attempt->simulator;

@@ -8,7 +8,7 @@
 typedef struct {
     const JudgeRequest *request;
     StageReport cases, technique, range, estimate, gpu;
-    EarlyStage probe; // which gives `estimate`
+    EarlyStage probe, skeleton_probe; // which give `estimate` and `skeleton`
     CaseCosts skeleton;
     const Findings *failures; // of the first stage that has any
     bool used_gpu;
@@ -28,8 +28,18 @@ static bool wants_estimate(const JudgeRequest *request) {
     return !has_gpu(request) && gate_exists(GATE_SPEED) && !request->only_case;
 }
 
-// The technique case is often half of the work, so it has a core to itself. The estimate's probe
-// takes over the core of the cases. Their reports are looked at in the order of the stages, so the
+static void start_probes(Evidence *evidence) {
+    stage_start_early(&evidence->probe);
+    if (estimate_needs_skeleton(evidence->request)) stage_start_early(&evidence->skeleton_probe);
+}
+
+static void abandon_probes(Evidence *evidence) {
+    stage_abandon(&evidence->probe);
+    stage_abandon(&evidence->skeleton_probe);
+}
+
+// The technique case is often half of the work, so it has a core to itself. The estimate's probes
+// take over the core of the cases. Their reports are looked at in the order of the stages, so the
 // verdict is the same on one core.
 static void simulate(Evidence *evidence) {
     const JudgeRequest *request = evidence->request;
@@ -37,8 +47,7 @@ static void simulate(Evidence *evidence) {
     if (gate_exists(GATE_TECHNIQUE)) stage_start_early(&technique);
     evidence->cases = stage_run(stage_cases, request);
     if (!note_failures(evidence, &evidence->cases.failures)) {
-        if (wants_estimate(request) && !evidence->cases.costs.host_bytes)
-            stage_start_early(&evidence->probe);
+        if (wants_estimate(request) && !evidence->cases.costs.host_bytes) start_probes(evidence);
         if (gate_exists(GATE_TECHNIQUE)) evidence->technique = stage_collect(&technique);
         note_failures(evidence, &evidence->technique.failures);
     }
@@ -76,10 +85,11 @@ static void check_whole_range(Evidence *evidence) {
 static void check_range_and_estimate(Evidence *evidence) {
     const JudgeRequest *request = evidence->request;
     bool probes = wants_estimate(request) && estimate_needs_probe(&evidence->technique);
-    if (!probes) stage_abandon(&evidence->probe);
+    if (!probes) abandon_probes(evidence);
     check_whole_range(evidence);
     if (!probes || evidence->failures) return;
-    evidence->skeleton = probe_skeleton(request);
+    if (estimate_needs_skeleton(request))
+        evidence->skeleton = stage_collect(&evidence->skeleton_probe).costs;
     evidence->estimate = stage_collect(&evidence->probe);
 }
 
@@ -97,7 +107,7 @@ static void run_stages(Evidence *evidence) {
     } else {
         simulate(evidence);
         if (!evidence->failures) check_range_and_estimate(evidence);
-        stage_abandon(&evidence->probe);
+        abandon_probes(evidence);
     }
     if (evidence->failures) return;
     evidence->used_gpu = has_gpu(request);
@@ -217,7 +227,9 @@ static Verdict profile_answer(const JudgeRequest *request) {
 
 Verdict judge_answer(const JudgeRequest *request) {
     if (request->profile_only) return profile_answer(request);
-    Evidence evidence = {.request = request, .probe = {.stage = stage_estimate, request}};
+    Evidence evidence = {.request = request,
+                         .probe = {.stage = stage_estimate, request},
+                         .skeleton_probe = {.stage = stage_skeleton_estimate, request}};
     run_stages(&evidence);
     Verdict verdict = verdict_blank(request->id, request->name, request->file);
     set_gates(&verdict, &evidence);

@@ -11,6 +11,7 @@ enum { FEWEST_FOR_A_PATTERN = 8, FEW_BLOCKS = 8 };
 void report_profile(const Session *session, StageReport *report) {
     report->profile = alloc_zeroed(1, sizeof *report->profile);
     *report->profile = case_profile(session, ANY_FUNCTION);
+    if (session->request->omits_launches) report->profile->launches.count = 0;
 }
 
 void report_failure(const Session *session, StageReport *report) {

@@ -22,7 +22,8 @@ void stage_gpu(Session *session, StageReport *report);
 // timing/estimate.c. The stage is the probe. The summary is NULL if there is nothing to say.
 bool estimate_needs_probe(const StageReport *technique);
 void stage_estimate(Session *session, StageReport *report);
-CaseCosts probe_skeleton(const JudgeRequest *request); // zero unless it is the baseline
+bool estimate_needs_skeleton(const JudgeRequest *request);
+void stage_skeleton_estimate(Session *session, StageReport *report);
 SpeedResult estimate_from(const JudgeRequest *request, const StageReport *technique,
                           const StageReport *probe, const CaseCosts *skeleton);
 

@@ -44,6 +44,7 @@ typedef struct {
     bool profile_only;            // judge nothing: sample the timed case for `make profile`
     bool serial;                  // use one core, because other checks have the rest
     bool quick;                   // leave out the large exact case
+    bool omits_launches;          // from the profile: thousands take long to hand on
     int cpu_seconds;              // for each runner on the simulator; 0 for the usual limit
     double gpu_seconds;           // for each call on a GPU; likewise
     const char *gpu_lock;         // a file to lock while the GPU is in use

@@ -123,11 +123,50 @@ void schema_from_json(const Schema *schema, void *value, const Json *json) {
     read_value(schema, memset(value, 0, schema->size), json);
 }
 
-// Through JSON, so that a copy cannot differ from what another process would be sent.
+static void copy_value(const Schema *schema, void *to, const void *from);
+
+static void copy_list(const Schema *schema, AnyList *to, const AnyList *from) {
+    if (!from->count) return;
+    to->count = to->capacity = from->count;
+    to->items = alloc_zeroed(to->count, schema->item->size);
+    for (size_t i = 0; i < to->count; i++) {
+        char *item = item_at(schema, to, i), *original = item_at(schema, from, i);
+        if (schema->form == FORM_MAP) copy_value(&string_schema, item, original);
+        copy_value(schema->item, item, original);
+    }
+}
+
+static void copy_value(const Schema *schema, void *to, const void *from) {
+    switch (schema->form) {
+    case FORM_SCALAR:
+    case FORM_ENUM:
+        memcpy(to, from, schema->size);
+        if (schema == &string_schema) *(const char **)to = interned(*(const char *const *)from);
+        break;
+    case FORM_TEXT:
+        if (((const Text *)from)->length) text_add(to, "%s", text_string(from));
+        break;
+    case FORM_STRUCT:
+        for (const SchemaField *field = schema->fields; field < schema->fields + schema->count;
+             field++)
+            copy_value(field->schema, (char *)to + field->offset,
+                       (const char *)from + field->offset);
+        break;
+    case FORM_POINTER:
+        if (!*(void *const *)from) break;
+        *(void **)to = alloc_zeroed(1, schema->item->size);
+        copy_value(schema->item, *(void **)to, *(void *const *)from);
+        break;
+    case FORM_ARRAY:
+        for (size_t i = 0; i < schema->count; i++)
+            copy_value(schema->item, item_at(schema, to, i), item_at(schema, from, i));
+        break;
+    default: copy_list(schema, to, from);
+    }
+}
+
 void schema_copy(const Schema *schema, void *to, const void *from) {
-    Json *json = schema_to_json(schema, from);
-    schema_from_json(schema, to, json);
-    json_free(json);
+    copy_value(schema, memset(to, 0, schema->size), from);
 }
 
 void schema_free(const Schema *schema, void *value) {

@@ -64,7 +64,7 @@ void stage_estimate(Session *session, StageReport *report) {
                      report);
 }
 
-static void stage_skeleton_estimate(Session *session, StageReport *report) {
+void stage_skeleton_estimate(Session *session, StageReport *report) {
     probe_timed_case(session, session->request->baseline_runner,
                      session->request->baseline_ptxas_log, report);
 }
@@ -139,9 +139,8 @@ static double baseline_ms(const JudgeRequest *request, const CaseCosts *large,
     return timed_ms(probed, &small, large);
 }
 
-CaseCosts probe_skeleton(const JudgeRequest *request) {
-    if (exercise.baseline == AGAINST_CPU || !request->baseline_runner) return (CaseCosts){0};
-    return stage_run(stage_skeleton_estimate, request).costs;
+bool estimate_needs_skeleton(const JudgeRequest *request) {
+    return exercise.baseline != AGAINST_CPU && request->baseline_runner;
 }
 
 bool estimate_needs_probe(const StageReport *technique) {

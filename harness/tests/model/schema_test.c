@@ -6,7 +6,7 @@
 #include "model/verdict.h"
 #include "tests/unit/unit.h"
 
-TEST(a_result_survives_being_written_and_read) {
+TEST(a_result_survives_being_written_read_and_copied) {
     Json *samples = json_parse(keep(file_read("harness/tests/data/report/results.json")));
     CU_ASSERT_PTR_NOT_NULL_FATAL(json_first(samples));
     JSON_EACH(sample, samples) {
@@ -17,9 +17,13 @@ TEST(a_result_survives_being_written_and_read) {
         char *first = schema_print(schema, value);
         schema_free(schema, value);
         CU_ASSERT(schema_parse(schema, value, first));
-        char *second = schema_print(schema, value);
-        CU_ASSERT_STRING_EQUAL(first, second);
+        void *copy = alloc_zeroed(1, schema->size);
+        schema_copy(schema, copy, value);
         schema_free(schema, value);
+        char *second = schema_print(schema, copy);
+        CU_ASSERT_STRING_EQUAL(first, second);
+        schema_free(schema, copy);
+        free(copy);
         free(value);
         free(first);
         free(second);
