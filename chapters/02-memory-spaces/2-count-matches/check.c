@@ -2,7 +2,7 @@
 // because such a variable keeps its value from one call to the next.
 #include "check.h"
 
-enum { KINDS = 4, LONGEST_REPEATED = 1 << 20 };
+enum { KINDS = 4, LONGEST_REPEATED = 1 << 20, LARGEST_FLOAT_COUNT = 1 << 24 };
 enum { RANDOM, ALL_EQUAL, LARGEST, NEGATIVE };
 static const double lowest[] = {0, 0, INT32_MAX - KINDS + 1, -KINDS};
 
@@ -21,6 +21,9 @@ static int ask(const int *values, int n, int wanted, int before) {
             "the second call returned %d, not %d: it added to the %d that the first call left. "
             "A __device__ variable is initialised once, not at each launch",
             got, want, before);
+    require(got == want || got != LARGEST_FLOAT_COUNT,
+            "count_matches returned %d, but the right count is %d. A count in a float stops there",
+            got, want);
     require(got == want, "count_matches returned %d, but the right count is %d (n is %d)", got,
             want, n);
     return got;

@@ -15,8 +15,9 @@ static void foresee_forgotten_ends(const float *samples, Case c) {
                               "The head is unchanged: the floats before the first 16-byte "
                               "boundary. They need doing even when there is no body.");
     float *no_tail = mistaken(samples, "no-tail",
-                              "The tail is unchanged: the last floats, too few for a float4. They "
-                              "need doing even when there is no body.");
+                              "The tail is unchanged: the last floats, too few for a float4. Is "
+                              "there a thread for them at every n, also when there is no body, or "
+                              "the body fills its last block?");
     for (int i = 0; i < c.n; i++) {
         no_head[i] = i < head ? samples[i] : -samples[i];
         no_tail[i] = i < c.n - tail ? -samples[i] : samples[i];

@@ -10,10 +10,9 @@
 #include "os/mapping.h"
 
 const char wrong_only_when_large[] =
-    "Smaller cases are right. If a block goes round a loop at this size, does each round start "
-    "afresh? "
-    "If not, does a product of two ints overflow, or is an index kept in a float, which "
-    "holds whole numbers only up to 16,777,216?";
+    "Smaller cases are right. Do the threads reach every element, and does each round of a loop "
+    "start afresh? Does a product of two ints overflow? Is a number kept in a short, or in a "
+    "float, which holds whole numbers only up to 16,777,216?";
 
 static void protect_rest(const Buffer *buffer, const char *array, PageAccess access) {
     if (array && buffer->bytes > REPEATED_BYTES)

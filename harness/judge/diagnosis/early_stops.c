@@ -88,6 +88,22 @@ static bool launch_is_flat(const Survey *s, Text *why) {
     return true;
 }
 
+// There are as many stores as elements, but the rows after the first lie too close together.
+static bool pitch_ignored(const Survey *s, Text *why) {
+    const Difference *d = s->d;
+    if (d->stride == d->cols || d->before || s->first < d->cols) return false;
+    size_t stored = 0, in_padding = 0;
+    for (size_t index = 0; index <= difference_index(d, s->total - 1); index++) {
+        if (is_untouched(d, index)) continue;
+        stored++;
+        in_padding += index % d->stride >= d->cols;
+    }
+    if (stored != s->total || !in_padding) return false;
+    text_add(why, "Row 0 is right, and later rows were stored in the padding. A row starts one "
+                  "pitch after the last: use the pitch that is given, and do not work one out.");
+    return true;
+}
+
 static bool only_first_block(const Survey *s, Text *why) {
     size_t threads = s->d->block_x * s->d->block_y;
     bool one_run = s->right_end <= threads && threads <= s->first && only_start_written(s);
@@ -149,11 +165,8 @@ static bool tail_unwritten(const Survey *s, Text *why) {
 }
 
 const Pattern early_stops[] = {
-    {"nothing-written", nothing_written},
-    {"grid-swapped", grid_swapped},
-    {"flat-launch", launch_is_flat},
-    {"only-first-block", only_first_block},
-    {"first-quarter", first_quarter},
-    {"tail-unwritten", tail_unwritten},
-    {0},
+    {"nothing-written", nothing_written},   {"grid-swapped", grid_swapped},
+    {"flat-launch", launch_is_flat},        {"pitch-ignored", pitch_ignored},
+    {"only-first-block", only_first_block}, {"first-quarter", first_quarter},
+    {"tail-unwritten", tail_unwritten},     {0},
 };

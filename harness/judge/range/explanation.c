@@ -2,6 +2,7 @@
 // If it fails, running it again without each of those tells which was the cause.
 #include <string.h>
 
+#include "judge/api/probe_values.h"
 #include "judge/cases.h"
 #include "judge/diagnosis/root_causes.h"
 #include "judge/range/progress.h"
@@ -22,6 +23,8 @@ static Finding order_finding(const Finding *effect) {
 
 // The simulator's usual causes, such as a missing sizeof, would have shown in a small case.
 static void blame_size(Finding *finding) {
+    if (finding->kind == FINDING_WRONG_OUTPUT && !finding->cause.length)
+        text_add(&finding->cause, "%s", wrong_only_when_large);
     if (finding->kind == FINDING_BAD_LAUNCH &&
         strstr(text_string(&finding->message), "has no blocks")) {
         text_free(&finding->cause);
@@ -42,13 +45,36 @@ static void blame_size(Finding *finding) {
              "overflow? An int ends at 2,147,483,647, and a short at 32,767.");
 }
 
+// Where a loop on the host hands out the work, no one grid needs to cover it all.
+static void blame_host_loop(const CaseState *now, Finding *finding) {
+    bool falls_short = same_string(finding->pattern, "grid-too-small") ||
+                       same_string(finding->pattern, "index-wraps");
+    if (!falls_short || now->numbered.shape.steps > 1 || now->calls.count != 1) return;
+    const LaunchRecord *first = NULL;
+    int64_t alike = 0;
+    LIST_EACH(launch, now->calls.items->result.profile.launches) {
+        if (!same_source_line(launch->at, finding_line(finding, 0))) continue;
+        if (!first) first = launch;
+        alike += memcmp(launch->grid, first->grid, sizeof first->grid) == 0;
+    }
+    if (alike < 2) return;
+    text_free(&finding->cause);
+    text_add(&finding->cause,
+             "This line launches that grid %s times. If each is for a part of the data, do the "
+             "parts add up to all of it, and do the pointers move on? If not, is the grid capped, "
+             "or does an index overflow?",
+             grouped(alike).chars);
+}
+
 static CaseOutcome run_alone(Session *session, NumberedCase numbered) {
     return session_restart(session) ? case_run(session, numbered, 0) : CASE_CUT_SHORT;
 }
 
 static void report_derived_failure(const Session *session, StageReport *report) {
     report_failure(session, report);
-    if (session->now.numbered.kind >= CASE_THIN) blame_size(&report->failures.items[0]);
+    if (session->now.numbered.kind < CASE_THIN) return;
+    blame_size(&report->failures.items[0]);
+    blame_host_loop(&session->now, &report->failures.items[0]);
 }
 
 void explain_failure(Session *session, StageReport *report) {
@@ -73,5 +99,7 @@ void explain_failure(Session *session, StageReport *report) {
     Findings effects = report->failures;
     report->failures = (Findings){0};
     LIST_PUSH(report->failures, order_finding(first));
-    LIST_PUSH(report->failures, LIST_LAST(effects));
+    Finding *effect = &LIST_LAST(effects);
+    if (same_string(text_string(&effect->cause), wrong_only_when_large)) text_free(&effect->cause);
+    LIST_PUSH(report->failures, *effect);
 }

@@ -78,10 +78,8 @@ Finding grid_too_small(const LaunchRecord *launch, double done, double need) {
         FINDING_WRONG_OUTPUT,
         done > 0.999 * need
             ? "The last elements are left out. Is the number of blocks or of rounds capped, or "
-              "worked out in "
-              "float, which holds whole numbers only up to 16,777,216? Use (n + block - 1) / "
-              "block. "
-              "Or does a product in the index overflow?"
+              "worked out in float, which holds whole numbers only up to 16,777,216? Use "
+              "(n + block - 1) / block. Or does a product in the index overflow?"
             : "A grid that is fixed or capped needs a loop in the kernel that steps by the whole "
               "grid. Without one, launch enough blocks for every element. If there is a loop, does "
               "each round add to the result, or replace it? Or does an int overflow?",

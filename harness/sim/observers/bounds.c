@@ -108,7 +108,8 @@ static const char *cause_of_overrun(const Worker *worker, const Fault *fault) {
         2 * region->size + (uint64_t)worker->threads_per_block * fault->site->width)
         return "The index is far past the end. Check how it is worked out, and that the size given "
                "to cudaMalloc is in bytes.";
-    if (threads * fault->site->width <= region->size)
+    bool is_first_thread = !fault->warp->block->number && !fault->warp->index && !fault->lane;
+    if (threads * fault->site->width <= region->size || is_first_thread)
         return "The index runs past the end. Check a neighbour at the edge, a tile that is only "
                "partly filled, and the last round of a loop, which may look ahead. A guard must "
                "test the very index that is used.";

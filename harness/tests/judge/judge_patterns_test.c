@@ -66,6 +66,19 @@ TEST(a_narrow_grid_is_swapped_only_if_it_would_fit_the_other_way) {
     CU_ASSERT(is(&d, "tail-unwritten", "24 rows and 32 columns"));
 }
 
+TEST(rows_that_lie_in_the_padding_are_blamed_on_the_pitch) {
+    enum { USED = 8 };
+    Difference d = fresh(ROWS, 1);
+    d.cols = USED;
+    unwrite(&d, 0, TOTAL);
+    for (size_t row = 0; row < ROWS; row++)
+        memcpy(found + row * 2 * USED, want + row * COLS, USED * sizeof *found);
+    CU_ASSERT(is(&d, "pitch-ignored", "the pitch that is given"));
+    memcpy(found, want, sizeof found);
+    unwrite(&d, TOTAL / 2, TOTAL);
+    CU_ASSERT(is(&d, "tail-unwritten", ""));
+}
+
 TEST(gaps_and_edges) {
     Difference d = fresh(1, 1);
     for (size_t i = 1; i < TOTAL; i += 2) unwrite(&d, i, i + 1);

@@ -42,6 +42,9 @@ class WholeContract(unittest.TestCase):
         self.assertEqual(finding["pattern"], "index-wraps")
         self.assertEqual(lines_of(finding), [marked_line("range.cu", "wraps")])
 
+    def test_parts_that_fall_short_are_blamed_on_the_hosts_loop(self):
+        self.assertIn("launches that grid 4 times", self.failure("capped parts")["cause"])
+
     def test_one_capped_kernel_is_seen_beside_one_that_is_not(self):
         finding = self.failure("second kernel capped")
         self.assertIn("`add_one` stores at most", finding["message"])
@@ -76,6 +79,7 @@ class WholeContract(unittest.TestCase):
     def test_a_wrong_element_of_a_large_case_has_its_writer_and_can_be_run_alone(self):
         finding = self.failure("short index", quick=False)
         self.assertTrue(finding["message"].startswith("y[65536] should be"))
+        self.assertIn("in a short", finding["cause"])
         self.assertEqual(lines_of(finding), [marked_line("range.cu", "store")])
         self.assertIn("thread 0 of block 256", finding["locations"][0]["label"])
         alone = self.failure("short index", case=finding["case"]["number"])

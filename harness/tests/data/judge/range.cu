@@ -93,6 +93,12 @@ extern "C" void increment(const int *x, int *y, int n) {
         add_one<<<(n + 255) / 256, 256>>>(y, n);
         return;
     }
+    if (does("capped parts")) {
+        int part = min((n + 3) / 4, 1 << 22);
+        for (int first = 0; first < min(n, 4 * part); first += part)
+            kernel<<<(part + 255) / 256, 256>>>(x + first, y + first, min(part, n - first), way);
+        return;
+    }
     if (does("rounds in float")) {
         int multiprocessors;
         cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
