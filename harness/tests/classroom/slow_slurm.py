@@ -49,7 +49,7 @@ class Slurm(unittest.TestCase):
     def test_the_same_grades_as_the_local_runner(self):
         samples = sorted(DOT.rglob("*.cu"))
         files = {f"s{n}/dot.cu": path.read_text() for n, path in enumerate(samples)}
-        files.update({f"s{n}/vector_add.cu": vector_add(n) for n in range(4)})
+        files.update({f"s{n}/vector_add.cu": vector_add(n) for n in range(0, len(samples), 2)})
         for name in ("kernel_loop", "memory_hog", "include"):
             files[f"{name}/vector_add.cu"] = mischievous(name)[0]
         submissions, out = folder_of(files), scratch_folder() / "with space and 100%"
