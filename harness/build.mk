@@ -50,7 +50,8 @@ $(BASE): FLAGS += -fvisibility=hidden
 # These only wait for other programs or hand work on, so a quick first build matters more than quick code.
 $(CLI) $(REPORT): OPTIMIZE = -O0
 $(B)/sim/runtime/api/%.o $(B)/sim/runtime/graphs/%.o: OPTIMIZE = -O0
-$(B)/toolchain/cache.o: OPTIMIZE = -O2 # it hashes every file that it hands out
+# These go through megabytes in every check.
+$(addprefix $(B)/toolchain/,cache.o declarations.o prelude.o): OPTIMIZE = -O2
 $(B)/tests/%.o: OPTIMIZE = -O0
 $(B)/judge/%.o $(B)/sim/timing/%.o: OPTIMIZE = -O2
 $(addprefix $(B)/sim/timing/,l1.o l2.o gathers.o crowding.o): OPTIMIZE = $(HOT)

@@ -1,8 +1,8 @@
 """The learner's wait, in a fresh copy of the course with nvcc present, on the simulator.
 
 Times are by the clock, so nothing else should be running. From save to verdict is the whole of
-`make check` on a file that has just been edited: the skeleton, which fails, and the solution. Both
-are set against `nvcc -c` of the solution.
+`make check` on a file that has just been edited: the skeleton, which fails, and the solution. Each
+is set against `nvcc -c` of the same file. Exercises can be named as arguments, such as 05.3.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-REPEATS = 3
+REPEATS = 5
 MOST_FAILING_RATIO = 1
 MOST_PASSING_RATIO = 3
 MOST_MEBIBYTES = 768
@@ -33,14 +33,9 @@ class Usage:
 @dataclasses.dataclass
 class Wait:
     exercise: str
-    nvcc: float
-    failing: float
-    passing: float
+    nvcc: float  # seconds, for the solution
+    ratios: tuple[float, float]  # of the failing verdict, and of the passing one
     mebibytes: float
-
-    @property
-    def ratios(self) -> tuple[float, float]:
-        return self.failing / self.nvcc, self.passing / self.nvcc
 
 
 def start(course: Path, *command: str | Path) -> subprocess.Popen[bytes]:
@@ -78,21 +73,28 @@ def peak_mebibytes(course: Path, *command: str) -> float:
     return peak / (1 << 20)
 
 
+def id_of(solution: Path) -> str:
+    return ".".join(folder.split("-")[0] for folder in solution.parts[-3:-1])
+
+
 def wait_for(course: Path, nvcc: str, solution: Path) -> Wait:
-    chapter, exercise = (folder.split("-")[0] for folder in solution.parts[-3:-1])
     answer = course / "chapters" / solution.relative_to(course / "solutions")
-    check = ("make", "check", f"CH={chapter}.{exercise}", "BACKEND=sim")
+    check = ("make", "check", f"CH={id_of(solution)}", "BACKEND=sim")
     skeleton = answer.parent / ".skeleton" / answer.name
-    bare, failing, passing = [], [], []
-    for repeat in range(REPEATS):
-        answer.write_text(f"{skeleton.read_text()}// edit {repeat}\n")
-        failing.append(measure(course, *check, must_pass=False).seconds)
-        answer.write_text(f"{solution.read_text()}// edit {repeat}\n")
-        bare.append(measure(course, nvcc, "-c", answer, "-o", "build/bare.o").seconds)
-        passing.append(measure(course, *check).seconds)
+
+    def timed(source: Path) -> tuple[float, float]:
+        """nvcc's seconds, and the ratio. Each check is set against the compile just before it."""
+        bare, ratios = [], []
+        for repeat in range(REPEATS):
+            answer.write_text(f"{source.read_text()}// edit {repeat}\n")
+            bare.append(measure(course, nvcc, "-c", answer, "-o", "bare.o").seconds)
+            ratios.append(measure(course, *check, must_pass=source == solution).seconds / bare[-1])
+        return statistics.median(bare), statistics.median(ratios)
+
+    (_, failing), (seconds, passing) = timed(skeleton), timed(solution)
     answer.write_text(f"{solution.read_text()}// the last edit\n")
-    times = statistics.median(bare), statistics.median(failing), statistics.median(passing)
-    return Wait(f"{chapter}.{exercise} {solution.stem}", *times, peak_mebibytes(course, *check))
+    name = f"{id_of(solution)} {solution.stem}"
+    return Wait(name, seconds, (failing, passing), peak_mebibytes(course, *check))
 
 
 def fresh_copy(folder: Path) -> Path:
@@ -121,16 +123,18 @@ def print_whole_checks(course: Path) -> None:
 
 
 def print_waits(course: Path, nvcc: str) -> None:
-    print(f"\n{'Seconds, median of ' + str(REPEATS):26} nvcc -c failing passing     MiB")
+    print(f"\n{'Medians of ' + str(REPEATS):26} nvcc, s failing passing     MiB")
     waits = []
     for solution in sorted(course.glob("solutions/*/*/*.cu")):
+        if sys.argv[1:] and id_of(solution) not in sys.argv[1:]:
+            continue
         wait = wait_for(course, nvcc, solution)
         waits.append(wait)
         failing, passing = wait.ratios
         missed = failing > MOST_FAILING_RATIO or passing > MOST_PASSING_RATIO
         missed |= wait.mebibytes > MOST_MEBIBYTES
         print(
-            f"{wait.exercise:26}{wait.nvcc:8.2f}{wait.failing:8.2f}{wait.passing:8.2f}"
+            f"{wait.exercise:26}{wait.nvcc:8.2f}{failing:8.2f}{passing:8.2f}"
             f"{wait.mebibytes:8.0f}{'  missed' * missed}",
             flush=True,
         )
@@ -150,7 +154,8 @@ def main() -> None:
     nvcc = subprocess.check_output(["sh", ROOT / "harness/setup/find-nvcc"], text=True).strip()
     with tempfile.TemporaryDirectory(prefix="warpwise-bench-") as folder:
         course = fresh_copy(Path(folder))
-        print_whole_checks(course)
+        if not sys.argv[1:]:
+            print_whole_checks(course)
         print_waits(course, nvcc)
 
 

@@ -133,6 +133,8 @@ static bool run_nvcc(const Unit *unit, const char *glue, Words shortcuts, Text *
     ADD(&environment, str("TMPDIR=%s", work));
     if (flag_variable("STRICT_INCLUDES")) // the assembler can include files too
         ADD(&command, "-Xcompiler", str("-Xassembler,--MD=%s", work_file(unit, "assembler.d")));
+    // The device's and the host's passes of the preprocessor can run side by side.
+    if (!variable("SANDBOX")) ADD(&command, "--threads=2");
     words_add(&command, shortcuts.items);
     if (unit->has_lambdas) ADD(&command, "--extended-lambda");
     const char *folder = keep(path_folder(unit->path));

@@ -1,4 +1,4 @@
-// 12.2 Breadth-first search. A lattice, 16 times as long as it is wide, has many levels. The
+// 12.2 Breadth-first search. A lattice that is far longer than it is wide has many levels. The
 // other graphs are extremes: the most levels, the most neighbours, the widest frontier, and the
 // most threads that find one vertex.
 #include <math.h>
@@ -6,7 +6,7 @@
 #include "check.h"
 
 enum { LATTICE, CUBE, PATH, TANGLE, STAR, FUNNEL, BUSH, ONE_EDGE, AGAIN };
-enum { COUNTED_VERTICES = 12 * 12 * 192 };
+enum { WIDTH = 12, LENGTH = 128, COUNTED_VERTICES = WIDTH * WIDTH * LENGTH };
 enum { UNREACHED = -1, FUNNEL_WIDTH = 40, BRANCHES = 66, SPARE_INTS = 16 };
 
 // The earlier end of the kth edge of this vertex, or -1 for no edge.
@@ -30,7 +30,7 @@ static int earlier_end(int vertex, int k, int side, Case c) {
 // Fills edge_start, and returns the neighbours. Every edge is listed at both its ends.
 static int *make_graph(int *edge_start, Case c) {
     size_t each = c.variant == FUNNEL ? FUNNEL_WIDTH : 3;
-    int side = (int)ceil(cbrt(c.variant == CUBE ? c.n : c.n / 16.0) - 1e-9);
+    int side = (int)ceil(cbrt(c.variant == CUBE ? c.n : (double)c.n * WIDTH / LENGTH) - 1e-9);
     int *ends = SCRATCH(int, "ends", .count = c.n * each);
     for (int v = 0; v <= c.n; v++) edge_start[v] = 0;
     for (size_t i = 0; i < c.n * each; i++) {
