@@ -9,7 +9,7 @@
 #include "base/json.h"
 #include "base/utf8.h"
 
-enum { MAX_DEPTH = 64 };
+enum { MAX_DEPTH = 64, MOST_DIGITS = 10 };
 
 // The simulator lives inside the learner's program, whose locale may write 0.5 as 0,5.
 static locale_t use_c_locale(void) {
@@ -46,11 +46,21 @@ static void write_string(Text *out, const char *string) {
     text_append(out, "\"", 1);
 }
 
+// Most numbers are counts, and a result may have a million. printf and strtod are slow at those.
+static void write_count(Text *out, uint32_t count) {
+    char digits[MOST_DIGITS], *end = digits + sizeof digits, *first = end;
+    do *--first = (char)('0' + count % 10);
+    while (count /= 10);
+    text_append(out, first, (size_t)(end - first));
+}
+
 static void write_number(Text *out, double number) {
     char digits[32] = "null";
-    if (number >= 1 && number <= INT32_MAX && number == (int32_t)number) {
-        snprintf(digits, sizeof digits, "%d", (int)number); // most are, and this is far quicker
-    } else if (isfinite(number)) {
+    if (!signbit(number) && number <= UINT32_MAX && number == (uint32_t)number) {
+        write_count(out, (uint32_t)number);
+        return;
+    }
+    if (isfinite(number)) {
         snprintf(digits, sizeof digits, "%.15g", number);
         if (strtod(digits, NULL) != number) snprintf(digits, sizeof digits, "%.17g", number);
     }
@@ -86,9 +96,9 @@ void json_write(Text *out, const Json *value) {
 }
 
 static bool accept(const char **at, const char *word) {
-    if (**at <= ' ') *at += strspn(*at, " \t\r\n");
-    if (**at != *word || !starts_with(*at, word)) return false;
-    *at += strlen(word);
+    while (**at == ' ' || **at == '\t' || **at == '\r' || **at == '\n') ++*at;
+    if (**at != *word || (word[1] && !starts_with(*at, word))) return false;
+    *at += word[1] ? strlen(word) : 1;
     return true;
 }
 
@@ -156,6 +166,16 @@ static Json *parse_items(const char **at, Json *container, const char *close, in
     return NULL;
 }
 
+static Json *parse_count(const char **at) {
+    const char *end = *at;
+    double count = 0;
+    for (; *end >= '0' && *end <= '9' && end < *at + MOST_DIGITS; end++)
+        count = 10 * count + (*end - '0');
+    if (end == *at || (*end != ',' && *end != '}' && *end != ']')) return NULL;
+    *at = end;
+    return json_number(count);
+}
+
 static Json *parse_value(const char **at, int depth) {
     if (accept(at, "null")) return json_null();
     if (accept(at, "true")) return json_bool(true);
@@ -168,6 +188,8 @@ static Json *parse_value(const char **at, int depth) {
         free(string);
         return value;
     }
+    Json *count = parse_count(at);
+    if (count) return count;
     char *end;
     double number = strtod(*at, &end);
     if (end == *at || end > *at + strspn(*at, "+-.0123456789eE")) return NULL;

@@ -26,6 +26,7 @@ static const Schema costs_schema = STRUCT_OF(CaseCosts,
     FIELD(CaseCosts, host_bytes, double_schema),
     FIELD(CaseCosts, cut_short, bool_schema),
     FIELD(CaseCosts, blocks, double_schema),
+    FIELD(CaseCosts, longest_block, double_schema),
     FIELD(CaseCosts, in_doubt, bool_schema),
     FIELD(CaseCosts, bytes, double_schema),
     FIELD(CaseCosts, flops, double_schema));

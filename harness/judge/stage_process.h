@@ -10,6 +10,7 @@
 typedef struct {
     EstimatedTime estimate;
     double operations, blocks, host_bytes, bytes, flops;
+    double longest_block; // in warp instructions
     bool cut_short, in_doubt;
 } CaseCosts;
 

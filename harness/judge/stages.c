@@ -32,8 +32,12 @@ CaseCosts costs_of_case(const Session *session) {
         costs.estimate.throughput_ms += call->result.estimate.throughput_ms;
         costs.estimate.fixed_ms += call->result.estimate.fixed_ms;
         costs.blocks += (double)call->result.profile.totals.of[BLOCKS];
-        LIST_EACH(launch, call->result.profile.launches)
+        LIST_EACH(launch, call->result.profile.launches) {
+            const uint64_t *of = launch->counts.of;
             costs.in_doubt |= launch->analysis.doubt != NULL;
+            costs.longest_block = MAX(costs.longest_block,
+                                      (double)of[WARP_INSTRUCTIONS] / (double)MAX(of[BLOCKS], 1));
+        }
         costs.operations += (double)call->result.profile.timeline.count;
     }
     return costs;

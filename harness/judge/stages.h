@@ -20,6 +20,7 @@ void stage_range(Session *session, StageReport *report);
 void stage_gpu(Session *session, StageReport *report);
 
 // timing/estimate.c. The stage is the probe. The summary is NULL if there is nothing to say.
+bool can_be_sampled(const CaseCosts *small); // the timed case, going by a small one
 bool estimate_needs_probe(const StageReport *technique);
 void stage_estimate(Session *session, StageReport *report);
 bool estimate_needs_skeleton(const JudgeRequest *request);

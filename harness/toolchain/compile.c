@@ -337,6 +337,19 @@ static void add_gpu_runtime(Words *command) {
         "-lrt");
 }
 
+static bool run_linker(const Recipe *recipe, Words command, const CacheEntry *entry, Text *output) {
+    Words environment = {0}, lean = {0};
+    ADD(&environment, str("TMPDIR=%s", entry->folder));
+    // Reading libstdc++ takes most of the linker's time, and few answers need more than its core.
+    if (recipe->glue && !recipe->gpu) {
+        words_add(&lean, command.items);
+        ADD(&lean, "-nodefaultlibs", "-lsupc++", "-lm", "-lc", "-lgcc_s", "-lgcc");
+        if (tool_finish(tool_start(recipe->provenance, lean, environment), output)) return true;
+        text_free(output);
+    }
+    return tool_finish(tool_start(recipe->provenance, command, environment), output);
+}
+
 static Program link_program(const Recipe *recipe, Words objects, const char *log,
                             Findings findings) {
     if (recipe->relocatable) ADD(&objects, device_link_source(objects));
@@ -362,10 +375,8 @@ static Program link_program(const Recipe *recipe, Words objects, const char *log
                        .findings = findings};
     if (!entry.ready) {
         Text output = {0};
-        Words environment = {0};
         ADD(&command, "-o", program.path);
-        ADD(&environment, str("TMPDIR=%s", entry.folder));
-        if (tool_finish(tool_start(recipe->provenance, command, environment), &output)) {
+        if (run_linker(recipe, command, &entry, &output)) {
             must_write(program.ptxas_log, log);
             cache_commit(&entry, (Words){0});
         } else {

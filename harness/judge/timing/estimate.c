@@ -9,7 +9,7 @@
 
 enum { PROBE_SECONDS = 2, CASE_SIDES = 6, FEWEST_IN_A_LOOP = 4, MOST_STEPS = 8 };
 // Each block of a sample touches pages of its own, and the runner has only so much memory.
-static const Sampling for_a_check = {300000, 6000000}, for_a_profile = {800000, 200000000};
+static const Sampling for_a_check = {300000, 12000000}, for_a_profile = {800000, 200000000};
 // In an image, a small block touches a page in each of its rows.
 static const Sampling for_an_image = {75000, 12000000};
 
@@ -143,9 +143,13 @@ bool estimate_needs_skeleton(const JudgeRequest *request) {
     return exercise.baseline != AGAINST_CPU && request->baseline_runner;
 }
 
+bool can_be_sampled(const CaseCosts *small) {
+    return !small->host_bytes && small->longest_block < (double)for_a_check.budget;
+}
+
 bool estimate_needs_probe(const StageReport *technique) {
     return !breaks_ground_rule(&technique->budgets) &&
-           technique->costs.estimate.throughput_ms > 0 && !technique->costs.host_bytes;
+           technique->costs.estimate.throughput_ms > 0 && can_be_sampled(&technique->costs);
 }
 
 SpeedResult estimate_from(const JudgeRequest *request, const StageReport *technique,
