@@ -47,7 +47,8 @@ static void simulate(Evidence *evidence) {
     if (gate_exists(GATE_TECHNIQUE)) stage_start_early(&technique);
     evidence->cases = stage_run(stage_cases, request);
     if (!note_failures(evidence, &evidence->cases.failures)) {
-        if (wants_estimate(request) && can_be_sampled(&evidence->cases.costs)) start_probes(evidence);
+        if (wants_estimate(request) && can_be_sampled(&evidence->cases.costs))
+            start_probes(evidence);
         if (gate_exists(GATE_TECHNIQUE)) evidence->technique = stage_collect(&technique);
         note_failures(evidence, &evidence->technique.failures);
     }

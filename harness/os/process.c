@@ -141,6 +141,17 @@ static void await_end(const Process *process, Outcome *outcome) {
     }
 }
 
+bool process_await_file(const Process *process, const char *path) {
+    enum { LOOK_MILLISECONDS = 4 };
+    struct pollfd source = {.fd = process->output, .events = POLLIN};
+    while (access(path, F_OK) != 0) {
+        if (process->id < 0 || is_overdue(process) || has_ended(process->id) ||
+            poll(&source, 1, LOOK_MILLISECONDS) != 0)
+            return false;
+    }
+    return true;
+}
+
 Outcome process_finish(Process process) {
     Outcome outcome = {.status = NOT_STARTED};
     bool captured = process.output >= 0;

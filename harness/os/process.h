@@ -42,6 +42,8 @@ Outcome process_run(Command command);
 // The same in two steps, so that two programs can work side by side.
 Process process_start(Command command);
 Outcome process_finish(Process process);
+// Waits until the file is there. Gives up, and says so, once the process prints anything or ends.
+bool process_await_file(const Process *process, const char *path);
 
 // Like fork(), but the child is terminated when this process ends.
 pid_t process_fork(void);

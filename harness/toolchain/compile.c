@@ -2,8 +2,7 @@
 // line (#line) names the original, so messages and line tables point there all the same.
 //
 // For the simulator the object carries plain PTX, and links against our runtime in place of
-// NVIDIA's. That skips ptxas, which is then run by itself: for its errors, and for the registers
-// and stack that each kernel would have on a GPU.
+// NVIDIA's. That skips ptxas, which is then run by itself.
 #include "toolchain/compile.h"
 
 #include <stdio.h>
@@ -20,6 +19,7 @@
 #include "toolchain/includes.h"
 #include "toolchain/memsets.h"
 #include "toolchain/prelude.h"
+#include "toolchain/ptxas.h"
 #include "toolchain/toolchain.h"
 
 // One source file on its way to an object.
@@ -28,6 +28,7 @@ typedef struct {
     const char *path, *text;
     const char *extension; // of the copy
     CacheEntry entry;
+    Assembly *assembly;
     bool lacks_hooks; // because the host's compiler has refused them
     bool has_lambdas; // for the device. They need more than the short prelude, and double the time
 } Unit;
@@ -145,7 +146,14 @@ static bool run_nvcc(const Unit *unit, const char *glue, Words shortcuts, Text *
         ADD(&command, "-I", folder);
     words_add(&command, nvcc_flags(unit).items);
     text_free(output);
-    return tool_finish(tool_start(unit->recipe->provenance, command, environment), output);
+    const char *after_ptx = work_file(unit, "unit.fatbin.c");
+    unlink(after_ptx);
+    Process nvcc = tool_start(unit->recipe->provenance, command, environment);
+    // ptxas can work while nvcc compiles the host's part.
+    if (has_ptx(unit) && process_await_file(&nvcc, after_ptx)) assembly_start(unit->assembly);
+    bool compiled = tool_finish(nvcc, output);
+    if (!compiled) assembly_abandon(unit->assembly);
+    return compiled;
 }
 
 // Flags that make nvcc quicker, and change nothing in a file that compiles with them.
@@ -221,33 +229,10 @@ static bool refused(Findings *findings, Finding why) {
     return false;
 }
 
-static const char *modelled_target(void) {
-    return str("%g", modelled_card()->architecture);
-}
-
-static Words ptxas_command(const Unit *unit, const char *target, const char *output) {
-    Words command = {0};
-    ADD(&command, toolchain()->ptxas, "-v", str("-arch=sm_%s", target), work_file(unit, "unit.ptx"),
-        "-o", work_file(unit, output));
-    if (unit->recipe->relocatable) ADD(&command, "--compile-only");
-    return command;
-}
-
-// Occupancy goes by the registers on the modelled GPU, so the log has its report too, if it can.
 static bool assemble_ptx(const Unit *unit, Findings *findings) {
-    const char *ptx = work_file(unit, "unit.ptx");
-    Provenance provenance = unit->recipe->provenance;
-    Text log = {0}, modelled_log = {0};
-    Words modelled = ptxas_command(unit, modelled_target(), "modelled.cubin");
-    Words simulated = ptxas_command(unit, simulated_target(unit->recipe), "cubin");
-    bool in_turn = variable("SANDBOX") != NULL; // it has room for one tool at a time
-    Process first = tool_start(provenance, simulated, (Words){0}), second = {0};
-    if (!in_turn) second = tool_start(provenance, modelled, (Words){0});
-    bool assembled = tool_finish(first, &log);
-    if (in_turn) second = tool_start(provenance, modelled, (Words){0});
-    if (tool_finish(second, &modelled_log) && assembled)
-        text_add(&log, "%s", text_string(&modelled_log));
-    text_free(&modelled_log);
+    const char *ptx = unit->assembly->ptx;
+    Text log = {0};
+    bool assembled = assembly_finish(unit->assembly, &log);
     const char *printed = keep(text_take(&log));
     if (!assembled) {
         rule_out_broken_tools(printed);
@@ -305,10 +290,13 @@ static bool add_object(const Recipe *recipe, const char *path, Words *objects, T
     if (!unit.text) fail("Cannot read %s.", path);
     unit.entry =
         cache_open(recipe->provenance, "object",
-                   str("%s\n%s\n%s %d%d\n%s\n%s", path, words_join(nvcc_flags(&unit), "\n"),
-                       modelled_target(), flag_variable("STRICT_INCLUDES"),
+                   str("%s\n%s\n%g %d%d\n%s\n%s", path, words_join(nvcc_flags(&unit), "\n"),
+                       modelled_card()->architecture, flag_variable("STRICT_INCLUDES"),
                        flag_variable("FULL_HEADERS"), unit.text, recipe->glue ? recipe->glue : ""));
+    unit.assembly = &(Assembly){recipe->provenance, work_file(&unit, "unit.ptx"),
+                                simulated_target(recipe), .is_relocatable = recipe->relocatable};
     bool compiled = unit.entry.ready || compile_unit(&unit, findings);
+    assembly_abandon(unit.assembly);
     remove_tree(work_file(&unit, ""));
     if (compiled) {
         ADD(objects, cache_file(&unit.entry, "unit.o"));

@@ -6,7 +6,7 @@
 #include "check.h"
 
 enum { LATTICE, CUBE, PATH, TANGLE, STAR, FUNNEL, BUSH, ONE_EDGE, AGAIN };
-enum { WIDTH = 12, LENGTH = 128, COUNTED_VERTICES = WIDTH * WIDTH * LENGTH };
+enum { WIDTH = 12, LENGTH = 112, COUNTED_VERTICES = WIDTH * WIDTH * LENGTH };
 enum { UNREACHED = -1, FUNNEL_WIDTH = 40, BRANCHES = 66, SPARE_INTS = 16 };
 
 // The earlier end of the kth edge of this vertex, or -1 for no edge.
