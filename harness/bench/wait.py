@@ -18,7 +18,7 @@ import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-REPEATS = 5
+REPEATS = 3
 MOST_FAILING_RATIO = 1
 MOST_PASSING_RATIO = 3
 MOST_MEBIBYTES = 768

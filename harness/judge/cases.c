@@ -65,7 +65,9 @@ bool session_restart(Session *session) {
 static bool needs_few_launches(const Session *session) {
     CaseKind kind = session->now.numbered.kind;
     if (session->is_profiling) return !session->request->profile_only;
-    return kind == CASE_THIN || kind == CASE_LARGE;
+    bool is_listed_case = session->now.numbered.number <= simulated_case_count();
+    return kind == CASE_THIN || kind == CASE_LARGE ||
+           (is_listed_case && !case_is_probe(session) && session->request->omits_launches);
 }
 
 static void begin_simulated_case(Session *session) {

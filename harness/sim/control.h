@@ -51,7 +51,8 @@ SIM_EXPORT void warpwise_sim_set_sampling(uint64_t budget, uint64_t most);
 // If the time is all that matters, large buffers are not watched for races.
 SIM_EXPORT void warpwise_sim_set_profiling(int on, int only_time_matters);
 
-// While on, a result lists only its first launches, and adds up the rest. That is much quicker.
+// While on, a result lists only its first launches, its last, and each that is longer than all
+// before it. It adds up the rest, which is much quicker.
 SIM_EXPORT void warpwise_sim_list_few_launches(int on);
 
 // For a run whose results are not to be used. A copy to or from an allocation of at least `bytes`

@@ -19,31 +19,52 @@ static pid_t owner; // a forked child must not write over its parent's result
 static Profile profile;
 static size_t launch_count;
 static bool any_sampled;
+static Counts records;   // the most that one launch has counted
+static bool last_can_go; // from the list, once there is a later one
+
+static bool sets_a_record(const Counts *counts) {
+    static const Counter telling[] = {WARP_INSTRUCTIONS, BUSIEST_WARP_INSTRUCTIONS};
+    bool sets = false;
+    for (size_t i = 0; i < COUNT_OF(telling); i++) {
+        sets |= counts->of[telling[i]] > records.of[telling[i]];
+        records.of[telling[i]] = MAX(records.of[telling[i]], counts->of[telling[i]]);
+    }
+    return sets;
+}
+
+static void leave_out(LaunchRecord *record) {
+    schema_free(&analysis_schema, &record->analysis);
+    launch_add_to_sum(&profile.later_launches, record);
+}
 
 void result_add_launch(const Launch *launch, const LaunchResult *result, Duration duration,
                        Analysis analysis) {
     any_sampled |= result->sampled;
-    size_t most = steering.lists_few_launches ? LAUNCHES_IN_HASTE : MOST_LAUNCH_RECORDS;
-    if (steering.harness_mode || launch_count >= most) schema_free(&analysis_schema, &analysis);
-    if (steering.harness_mode) return;
-    if (++launch_count > most) {
-        launch_add_to_sum(&profile.later_launches,
-                          &(LaunchRecord){launch->kernel->name, launch->origin,
-                                          .estimate = {.ms = duration.total_ms},
-                                          .counts = result->counts});
+    if (steering.harness_mode) {
+        schema_free(&analysis_schema, &analysis);
         return;
     }
     const uint32_t *grid = launch->grid, *block = launch->block;
-    LIST_PUSH(profile.launches, (LaunchRecord){.kernel = launch->kernel->name,
-                                               .at = launch->origin,
-                                               .grid = {grid[0], grid[1], grid[2]},
-                                               .block = {block[0], block[1], block[2]},
-                                               .estimate = {duration.total_ms, duration.fixed_ms,
-                                                            duration.throughput_ms},
-                                               .analysis = analysis,
-                                               .sampled = result->sampled,
-                                               .cut_short = result->cut_short,
-                                               .counts = result->counts});
+    LaunchRecord record = {
+        .kernel = launch->kernel->name,
+        .at = launch->origin,
+        .grid = {grid[0], grid[1], grid[2]},
+        .block = {block[0], block[1], block[2]},
+        .estimate = {duration.total_ms, duration.fixed_ms, duration.throughput_ms},
+        .analysis = analysis,
+        .sampled = result->sampled,
+        .cut_short = result->cut_short,
+        .counts = result->counts};
+    if (last_can_go) leave_out(&profile.launches.items[--profile.launches.count]);
+    launch_count++;
+    last_can_go = false;
+    if (profile.launches.count == MOST_LAUNCH_RECORDS) {
+        leave_out(&record);
+        return;
+    }
+    LIST_PUSH(profile.launches, record);
+    last_can_go = !sets_a_record(&result->counts) && steering.lists_few_launches &&
+                  launch_count > LAUNCHES_IN_HASTE;
 }
 
 bool result_has_a_file(void) {
@@ -83,6 +104,8 @@ static RunResult result_take(void) {
     result.profile.peaks = card_peaks(modelled_card());
     profile = (Profile){0};
     launch_count = 0;
+    records = (Counts){{0}};
+    last_can_go = false;
     return result;
 }
 

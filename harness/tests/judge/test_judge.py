@@ -4,7 +4,7 @@ import json
 import unittest
 
 from judging import Judge, kinds, lines_of, marked_line
-from support import findings, make_json, run, scratch_course, scratch_folder
+from support import findings, make, make_json, run, scratch_course, scratch_folder
 
 
 class OneAnswerManyMistakes(unittest.TestCase):
@@ -280,6 +280,13 @@ class Signatures(unittest.TestCase):
 
 
 class ThroughMake(unittest.TestCase):
+    def test_a_verdict_is_the_same_whether_or_not_all_launches_are_listed(self):
+        variables = {"CH": "11.4", "FROM": "skeletons", "BACKEND": "sim"}
+        listed, brief = make_json("check", **variables), make("check", **variables)
+        self.assertEqual(len(listed.json["exercises"][0]["profile"]["launches"]), 3 * 512)
+        self.assertIn("kernels run per step: 3", brief.stdout)
+        self.assertEqual(brief.stdout, listed.stdout)
+
     def test_bad_answers_do_not_keep_the_others_from_being_checked(self):
         course = scratch_course(["05"])
         answers = sorted(course.glob("chapters/05-*/[1-5]-*/*.cu"))
