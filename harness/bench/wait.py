@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -81,13 +82,15 @@ def wait_for(course: Path, nvcc: str, solution: Path) -> Wait:
     answer = course / "chapters" / solution.relative_to(course / "solutions")
     check = ("make", "check", f"CH={id_of(solution)}", "BACKEND=sim")
     skeleton = answer.parent / ".skeleton" / answer.name
+    needed = re.findall(r"\.capability = (\d+)", (answer.parent / "check.c").read_text())
+    compiling = [nvcc, *(f"-arch=sm_{n}" for n in needed), "-c", str(answer), "-o", "bare.o"]
 
     def timed(source: Path) -> tuple[float, float]:
         """nvcc's seconds, and the ratio. Each check is set against the compile just before it."""
         bare, ratios = [], []
         for repeat in range(REPEATS):
             answer.write_text(f"{source.read_text()}// edit {repeat}\n")
-            bare.append(measure(course, nvcc, "-c", answer, "-o", "bare.o").seconds)
+            bare.append(measure(course, *compiling).seconds)
             ratios.append(measure(course, *check, must_pass=source == solution).seconds / bare[-1])
         return statistics.median(bare), statistics.median(ratios)
 
