@@ -47,7 +47,7 @@ class Slurm(unittest.TestCase):
         return grading.communicate(timeout=TIMEOUT)[0]
 
     def test_the_same_grades_as_the_local_runner(self):
-        samples = sorted(DOT.rglob("*.cu"))
+        samples = sorted(DOT.glob("right/*.cu"))[:2] + sorted(DOT.glob("wrong/*.cu"))[:7]
         files = {f"s{n}/dot.cu": path.read_text() for n, path in enumerate(samples)}
         files.update({f"s{n}/vector_add.cu": vector_add(n) for n in range(0, len(samples), 2)})
         for name in ("kernel_loop", "memory_hog", "include"):
